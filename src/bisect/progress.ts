@@ -1,0 +1,18 @@
+import type { Step } from "../investigation/result.js";
+
+/** Where a bisection stands. */
+export interface Standing {
+  /** Such as "testing the bad ref", "searching" or "reducing the command". */
+  phase: string;
+  testing: { commit: string; subject: string; startedAt: number }[];
+  /** Null outside a search. */
+  candidates: number | null;
+  stepsLeft: number | null;
+  /** Null until a build has been timed. */
+  msLeft: number | null;
+}
+
+export type ProgressEvent =
+  ({ type: "standing" } & Standing) | { type: "step"; step: Step } | { type: "notice"; text: string };
+
+export type OnProgress = (event: ProgressEvent) => void;

@@ -1,0 +1,25 @@
+import type { Diagnosis } from "../crash/types.js";
+
+export interface Limits {
+  timeoutMs: number;
+  /** Cap on the summed resident memory of the process tree. */
+  memoryBytes: number;
+}
+
+/** How a reproducer is run. */
+export interface Conditions extends Limits {
+  /** Words that go before the command, such as a chroot's or a container's launcher. */
+  wrap?: string[];
+  /** Source of a regular expression to look for in the output. */
+  pattern?: string;
+}
+
+/** One run of the reproducer. */
+export interface Run extends Diagnosis {
+  exitCode: number | null;
+  signal: string | null;
+  durationMs: number;
+  peakMemoryBytes: number;
+  /** Whether the output matched `Conditions.pattern`, where there is one. */
+  matched?: boolean;
+}
