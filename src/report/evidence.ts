@@ -1,0 +1,90 @@
+import type { Culprit, Result, Step } from "../investigation/result.js";
+import { code, commit, joined, type Phrase, say } from "./document.js";
+import { chance, clip, count, KIND_NAMES, size } from "./format.js";
+import { byline, commitPhrase, crashPhrase, prose, refName } from "./phrases.js";
+import { seeksFix, testedCommit } from "./view.js";
+
+/** How the commit behaved, with the figures of its step where one is on record. */
+function behaviour(result: Result, id: string, verdict: Step["verdict"]): string {
+  const seen = result.steps.filter((step) => testedCommit(step) === id && step.verdict === verdict);
+  const step = seen.at(-1);
+  const verb = verdict === "bad" ? "shows the crash" : "does not show the crash";
+  if (step === undefined || step.runs === 0) return verb;
+  const facts = [
+    verdict === "bad" ? `${step.crashes} of ${count(step.runs, "run")}` : count(step.runs, "run"),
+  ];
+  if (verdict === "good" && step.kind !== null && step.kind !== "pass") facts.push(KIND_NAMES[step.kind]);
+  if (result.crash?.kind === "oom" && step.peakMemoryBytes !== null) {
+    facts.push(`peak ${size(step.peakMemoryBytes)}`);
+  }
+  const reverts = step.edits.filter(({ op }) => op === "revert").length;
+  if (reverts > 0) facts.push(`with ${count(reverts, "earlier culprit")} reverted`);
+  return `${verb} (${facts.join(", ")})`;
+}
+
+function proof(result: Result, culprit: Culprit): Phrase {
+  const [own, other] = seeksFix(result) ? (["good", "bad"] as const) : (["bad", "good"] as const);
+  const parents = culprit.parents.map(
+    (id) => say`; its parent ${commit(id)} ${behaviour(result, id, other)}`,
+  );
+  return say`It ${behaviour(result, culprit.commit, own)}${parents.flat()}.`;
+}
+
+function revertTest(result: Result, { revert }: Culprit, index: number): Phrase {
+  const ref = code(refName(result.range.bad));
+  const them = index === 0 ? "it" : `it and the ${index === 1 ? "one" : index} above`;
+  const action = seeksFix(result) ? say`Applying it to ${ref}` : say`Reverting ${them} at ${ref}`;
+  const outcomes = {
+    fixes: "cures the crash",
+    "still-crashes": "does not cure the crash",
+    conflicts: "conflicts, so that could not be tested",
+    "not-tried": "was not tried",
+  };
+  return say`${action} ${outcomes[revert]}.`;
+}
+
+/** What is known of one culprit, a sentence or two for each fact. */
+export function evidence(result: Result, culprit: Culprit, index: number): Phrase[] {
+  const { submodule, borrowed, earlierForm, followUps, reasons } = culprit;
+  const facts = [proof(result, culprit), revertTest(result, culprit, index)];
+  if (submodule !== null) {
+    const { path, bump } = submodule;
+    facts.unshift(
+      say`It is in the submodule ${code(path)}, and came in with ${commitPhrase(bump)} (${byline(bump)}).`,
+    );
+  }
+  if (borrowed.length > 0) {
+    facts.push(
+      say`It could only be tested with ${joined(borrowed.map(commitPhrase), " and ")} applied on top.`,
+    );
+  }
+  if (earlierForm !== null) {
+    const { crash, changedAt } = earlierForm;
+    facts.push(
+      say`The crash began in another form (${crashPhrase(crash)}) and changed at ${commitPhrase(changedAt)}.`,
+    );
+  }
+  for (const later of followUps) {
+    facts.push(
+      say`It was ${later.relation === "revert" ? "reverted" : "landed again"} in ${commitPhrase(later)}.`,
+    );
+  }
+  if (reasons.length > 0) facts.push(say`It was a suspect because: ${reasonsPhrase(reasons)}.`);
+  return facts;
+}
+
+export function reasonsPhrase(reasons: string[]): Phrase {
+  return prose(clip(reasons.join("; "), 300));
+}
+
+export function confidence({ flakiness }: Result): Phrase[] {
+  if (flakiness === null) return [];
+  const { crashes, runs, passesRequired, missChance } = flakiness;
+  return [
+    [
+      `The crash is flaky: it showed in ${crashes} of ${count(runs, "run")}. ` +
+        `A commit counted as good after ${count(passesRequired, "clean run")}; ` +
+        `the chance that this was luck is ${chance(missChance)}.`,
+    ],
+  ];
+}

@@ -1,0 +1,124 @@
+import { type Diagnosis, isCrash } from "../crash/types.js";
+import type { Result } from "../investigation/result.js";
+import {
+  type Block,
+  code,
+  commit,
+  type Document,
+  joined,
+  list,
+  paragraph,
+  type Phrase,
+  say,
+  type Section,
+} from "./document.js";
+import { confidence, evidence, reasonsPhrase } from "./evidence.js";
+import { clip, count, duration, frameLine, KIND_NAMES, placeOf, size } from "./format.js";
+import { byline, commitPhrase, prose, refName } from "./phrases.js";
+import { seeksFix } from "./view.js";
+
+export const FRAMES_SHOWN = 4;
+const SUSPECTS_SHOWN = 5;
+
+/** Such as "Segmentation fault in fold_constant": what people search a bug tracker for. */
+function crashTitle({ crash }: Result): Phrase {
+  if (crash === null) return ["The crash"];
+  const name = crash.kind === "pass" ? "matching output" : KIND_NAMES[crash.kind];
+  const capitalised = name.charAt(0).toUpperCase() + name.slice(1);
+  // Where a limit cuts a run short, the top frame is chance.
+  const isLimit = crash.kind === "oom" || crash.kind === "timeout";
+  const place = isLimit ? undefined : crash.frames[0]?.function;
+  return place === undefined ? [capitalised] : say`${capitalised} in ${code(clip(place, 60))}`;
+}
+
+function title(result: Result): Phrase {
+  const { culprits, candidates, range } = result;
+  const crash = crashTitle(result);
+  const ids = joined(
+    culprits.map((culprit) => commit(culprit.commit)),
+    " and ",
+  );
+  const bad = code(refName(range.bad));
+  const left = candidates.length > 0 ? `, with ${count(candidates.length, "candidate")} left` : "";
+  switch (result.status) {
+    case "found":
+      return seeksFix(result) ? say`${crash}, fixed by ${ids}` : say`${crash}, caused by ${ids}`;
+    case "missing-fix":
+      return say`${crash}: ${bad} lacks the fix ${ids}`;
+    case "ambiguous":
+      return say`${crash}: cannot tell which of ${count(candidates.length, "commit")} ${seeksFix(result) ? "fixed" : "caused"} it`;
+    case "not-reproduced":
+      return say`Not reproduced: ${bad} does not show the crash`;
+    case "always-crashes":
+      return say`${crash}: it shows at both ends of the range`;
+    case "cannot-build":
+      return say`Cannot bisect: no usable build`;
+    case "out-of-time":
+      return say`Out of time${left}`;
+    case "stopped":
+      return say`Stopped by a fault of the machine${left}`;
+  }
+}
+
+export function headline(result: Result): Pick<Document, "title" | "tone" | "lead"> {
+  const isOpen = ["ambiguous", "out-of-time"].includes(result.status);
+  const reasons = (result.reason ?? "").split("\n").filter((line) => line.trim() !== "");
+  return {
+    title: title(result),
+    tone: result.culprits.length > 0 ? "good" : isOpen ? "unsure" : "bad",
+    lead: reasons.slice(0, 12).map((line) => paragraph(prose(line))),
+  };
+}
+
+export function culpritSections(result: Result): Section[] {
+  const noun = seeksFix(result) ? "Fix" : "Culprit";
+  const total = result.culprits.length;
+  return result.culprits.map((culprit, index) => ({
+    title: total === 1 ? noun : `${noun} ${index + 1} of ${total}`,
+    blocks: [
+      paragraph(say`${commitPhrase(culprit)} (${byline(culprit)})`),
+      ...list(evidence(result, culprit, index)),
+    ],
+  }));
+}
+
+export function candidateSection({ culprits, candidates, suspects }: Result): Section {
+  const described = suspects.slice(0, SUSPECTS_SHOWN).map((suspect) => {
+    const why = suspect.reasons.length > 0 ? say`: ${reasonsPhrase(suspect.reasons)}` : [];
+    return say`${commitPhrase(suspect)} (${byline(suspect)})${why}`;
+  });
+  const items = [...described, ...candidates.slice(described.length).map((id) => [commit(id)])];
+  return {
+    title:
+      culprits.length > 0
+        ? "A further culprit is among these, likeliest first"
+        : "Candidates, likeliest first",
+    blocks: list(items, SUSPECTS_SHOWN),
+  };
+}
+
+function crashBlock({ kind, message, frames, site, pass }: Diagnosis): Block {
+  const lines = [clip(message, 400) || KIND_NAMES[kind]];
+  if (site !== undefined && !message.includes(site.file)) lines.push(`at ${placeOf(site)}`);
+  if (pass !== undefined) lines.push(`in the pass ${clip(pass, 160)}`);
+  lines.push(...stackLines(frames.slice(0, FRAMES_SHOWN)));
+  return { type: "code", text: lines.join("\n") };
+}
+
+export function stackLines(frames: Diagnosis["frames"]): string[] {
+  return frames.map((frame, index) => `#${index} ${frameLine(frame)}`);
+}
+
+export function crashSections(result: Result): Section[] {
+  const { crash, expectedCrash, limits, status } = result;
+  const sections: Section[] = [];
+  if (expectedCrash !== null)
+    sections.push({ title: "The crash in the log", blocks: [crashBlock(expectedCrash)] });
+  if (crash === null) return sections;
+  const remarks = confidence(result);
+  if (crash.kind === "oom") remarks.push([`Each run could use ${size(limits.memoryBytes)} of memory.`]);
+  if (crash.kind === "timeout") remarks.push([`Each run could take ${duration(limits.timeoutMs)}.`]);
+  const name = isCrash(crash.kind) ? "Crash" : "Failure";
+  const title = status === "not-reproduced" ? "What happened instead" : name;
+  return [...sections, { title, blocks: [crashBlock(crash), ...remarks.map(paragraph)] }];
+}
