@@ -16,3 +16,9 @@ export type ProgressEvent =
   ({ type: "standing" } & Standing) | { type: "step"; step: Step } | { type: "notice"; text: string };
 
 export type OnProgress = (event: ProgressEvent) => void;
+
+export interface Hooks {
+  /** Aborting ends every process that was started, and rejects with the signal's reason. Nothing is lost. */
+  signal?: AbortSignal;
+  onProgress?: OnProgress;
+}

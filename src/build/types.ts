@@ -8,8 +8,12 @@ export interface Recipe {
   compiler?: string;
 }
 
+export type Way = "fetch" | "build";
+
 export interface BuildSettings {
   recipe: Recipe;
+  /** Identifies the recipe, the scripts that it calls and the host compiler, for each way to get a toolchain. */
+  keys: Record<Way, string>;
   /** The user's repository, as an absolute path. */
   repo: string;
   cacheDir: string;
@@ -24,8 +28,10 @@ export interface Toolchain {
   prefix?: string;
   /** `Recipe.compiler`, resolved to an absolute path. */
   compiler?: string;
-  /** The checked-out sources. Set for a library. */
-  worktree?: string;
+  /** For a library: the checked-out sources, and the user's folder for which they stand. */
+  library?: { worktree: string; repo: string };
+  /** No other toolchain of its recipe can be lent until this one is back. */
+  exclusive?: boolean;
 }
 
 /** What came of one attempt to get a toolchain. */
@@ -33,14 +39,17 @@ export interface BuildRecord {
   /**
    * `failed` is a fact about the commit. `unavailable`: only a fetch was allowed, and there is nothing prebuilt.
    * `stopped`: the machine is at fault (full disk, missing tool), which says nothing about the commit.
+   * `conflicts`: an edit does not apply, so there was nothing to build.
    */
-  status: "ready" | "failed" | "unavailable" | "stopped";
-  source: "build" | "fetch" | "checkout";
+  status: "ready" | "failed" | "unavailable" | "stopped" | "conflicts";
+  source: Way | "checkout";
   /** True if the cache answered, with a toolchain or with a failure. */
   cached: boolean;
   durationMs: number;
   /** The first real error, on one line. */
   error?: string;
+  /** Set if the build was ended at this limit. */
+  timeoutMs?: number;
   /** Things the user should know, such as a retry with fewer jobs. */
   notes: string[];
 }

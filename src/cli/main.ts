@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "@commander-js/extra-typings";
+import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.js";
 import { VERSION } from "../version.js";
 import { wasInterrupted } from "./interrupt.js";

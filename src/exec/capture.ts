@@ -18,7 +18,11 @@ export interface Captured {
 }
 
 /** Runs a short, trusted tool for its answer. Compilers and builds need the limits of `runProcess`. */
-export async function capture(program: string, args: string[], options: CaptureOptions = {}): Promise<Captured> {
+export async function capture(
+  program: string,
+  args: string[],
+  options: CaptureOptions = {},
+): Promise<Captured> {
   const { cwd, env, input = "", timeoutMs, signal } = options;
   signal?.throwIfAborted();
   const child = execa(program, args, {
@@ -31,7 +35,10 @@ export async function capture(program: string, args: string[], options: CaptureO
     reject: false,
   });
   // A killed script's children would keep the pipes open, and us waiting.
-  child.once("exit", (code) => code === null && [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
+  child.once(
+    "exit",
+    (code) => code === null && [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()),
+  );
   const { exitCode = null, stdout = "", stderr = "", shortMessage } = await child;
   signal?.throwIfAborted();
   return { exitCode, stdout, stderr: exitCode === null ? `${stderr}\n${shortMessage}`.trim() : stderr };

@@ -76,7 +76,11 @@ export function tableFromPs(): ProcessTable {
   for (const line of ps("-A", "-o", "pid=,ppid=,pgid=,vsz=,rss=,stat=").split("\n")) {
     const fields = line.trim().split(/\s+/);
     const [pid = 0, parent = 0, group = 0, virtual = 0, resident = 0] = fields.map(Number);
-    const memory = { virtualBytes: virtual * 1024, residentBytes: resident * 1024, peakBytes: resident * 1024 };
+    const memory = {
+      virtualBytes: virtual * 1024,
+      residentBytes: resident * 1024,
+      peakBytes: resident * 1024,
+    };
     rows.set(pid, { pid, parent, group, session: group, ended: /^Z/.test(fields[5] ?? ""), ...memory });
   }
   return {

@@ -23,6 +23,17 @@ export interface Sources {
   tree: string;
   /** The user's commit that this was made from: `CRASHBISECT_COMMIT`. */
   origin: string;
+  /** Identifies the edits and patches that it was made with. */
+  variant: string;
+}
+
+/** A fix of the user's, applied to every commit to which it applies. */
+export type Patch = { commit: string } | { diff: string };
+
+export interface SubmoduleMove {
+  path: string;
+  from: string;
+  to: string;
 }
 
 export interface CommitInfo {

@@ -1,6 +1,6 @@
 import { createLogUpdate } from "log-update";
 import type { OnProgress, Standing } from "../bisect/progress.js";
-import { printable } from "../report/escape.js";
+import { defused, printable } from "../report/escape.js";
 import { clip, duration } from "../report/format.js";
 import { commitLine, standingLine, stepLines } from "../report/progress.js";
 import { redactData, redactor } from "../report/redact.js";
@@ -54,9 +54,7 @@ function liveDisplay(stream: Stream, paint: Paint): Display {
 
 /** Writes a line only when there is news: another phase, fewer candidates, or another commit under test. */
 function plainDisplay(stream: Stream): Display {
-  // A CI runner obeys lines such as "::error::" and "##[group]", which a subject or a log could hold.
-  const print = (text: string): void =>
-    void stream.write(`${text.replace(/^([ \t]*):(?=:)/gm, "$1: ").replace(/##(?=(vso)?\[)/g, "## ")}\n`);
+  const print = (text: string): void => void stream.write(`${defused(text)}\n`);
   let last: Standing | undefined;
   return {
     print,

@@ -1,4 +1,8 @@
+import type { Toolchain } from "../build/types.js";
 import type { Kind } from "../crash/types.js";
+
+/** Lends a compiler for the length of `use`. Undefined if it cannot be had. */
+export type Lend = <T>(use: (toolchain: Toolchain) => Promise<T>) => Promise<T | undefined>;
 
 /** One change to the original command that makes it compile. */
 export interface Workaround {

@@ -50,8 +50,8 @@ export function joined(items: (Span | Phrase)[], separator = ", "): Phrase {
 export const paragraph = (text: Phrase): Block => ({ type: "paragraph", text });
 
 /** No block at all for no items. Past `limit`, the rest are only counted. */
-export function list(items: Phrase[], limit = 20): Block[] {
+export function list(items: Phrase[], limit = 20, where = "in report.json"): Block[] {
   if (items.length === 0) return [];
-  const rest = items.length > limit ? [say`and ${String(items.length - limit)} more, in report.json`] : [];
+  const rest = items.length > limit ? [say`and ${String(items.length - limit)} more, ${where}`] : [];
   return [{ type: "list", items: [...items.slice(0, limit), ...rest] }];
 }

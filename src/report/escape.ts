@@ -11,6 +11,16 @@ export function printable(text: string): string {
     .replace(UNPRINTABLE, "\ufffd");
 }
 
+/** A CI runner obeys lines such as "::error::" and "##[group]", which a subject or a log could hold. */
+export function defused(text: string): string {
+  return text.replace(/^([ \t]*):(?=:)/gm, "$1: ").replace(/##(?=(vso)?\[)/g, "## ");
+}
+
+/** Text that neither a terminal nor a CI runner acts on. */
+export function inert(text: string): string {
+  return defused(printable(text));
+}
+
 export function oneLine(text: string): string {
   return printable(text).replace(/[\n\t]+/g, " ");
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { styleText } from "node:util";
 import type { Result } from "../investigation/result.js";
 import type { Block, Phrase, Span, Tone } from "./document.js";
-import { oneLine, printable } from "./escape.js";
+import { defused, oneLine, printable } from "./escape.js";
 import { shortId } from "./format.js";
 import { outline } from "./outline.js";
 import type { Private } from "./redact.js";
@@ -40,17 +40,19 @@ function blockLines(block: Block, paint: Paint): string[] {
       // Indenting a line break inside a quoted word would change the command.
       return (block.language === "sh" ? [text] : text.split("\n")).map((line) => `  ${line}`);
     }
-    case "table": {
-      const rows = [block.head, ...block.rows.map((row) => row.map((cell) => phraseText(cell)))];
-      const widths = block.head.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-      return rows.map((row) =>
-        row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join("  ")
-          .trimEnd(),
-      );
-    }
+    case "table":
+      return columns([block.head, ...block.rows.map((row) => row.map((cell) => phraseText(cell)))]);
   }
+}
+
+export function columns(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
 }
 
 export interface TextOptions {
@@ -74,5 +76,5 @@ export function renderText(result: Result, { outDir, color = false, variables = 
   lines.push("", `Report to paste: ${path("report.md")}`, `Steps and logs:  ${path("report.html")}`);
   lines.push(`Reproducer:      ${path("repro/run.sh")}`);
   if (result.patch !== null) lines.push(`Curing patch:    ${path(result.patch)}`);
-  return `${lines.join("\n")}\n`;
+  return `${defused(lines.join("\n"))}\n`;
 }

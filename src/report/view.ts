@@ -67,7 +67,7 @@ export function assignments(env: Record<string, string>, hide: Redactor): string
 }
 
 /** The commit that a step puts to the test: within a submodule, the one that it is pinned to. */
-export function testedCommit(step: Step): string {
+export function testedCommit(step: Pick<Step, "commit" | "edits">): string {
   return step.edits.findLast(({ op }) => op === "pin")?.commit ?? step.commit;
 }
 

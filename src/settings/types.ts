@@ -38,6 +38,7 @@ export interface Options {
   buildJobs?: number;
   buildTimeout?: string;
   budget?: string;
+  retryFailed?: boolean;
   verify?: boolean;
   reduce?: boolean;
   reduceSource?: boolean;
@@ -59,6 +60,8 @@ export interface SlurmSettings {
 export interface Settings {
   command?: string | string[];
   cwd: string;
+  /** Whether the user named `cwd`, which then outranks the folder in a log. */
+  hasCwd: boolean;
   fromLog?: string;
   crash?: number;
   repo: string;
@@ -88,6 +91,7 @@ export interface Settings {
   buildJobs: number;
   buildTimeoutMs: number;
   budgetMs?: number;
+  retryFailed: boolean;
   verify: boolean;
   reduce: boolean;
   reduceSource: boolean;

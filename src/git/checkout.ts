@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { readJson, remove, writeJson } from "../storage/files.js";
+import { type Git, GitError, gitIn } from "./client.js";
+import { borrowObjects } from "./clone.js";
+import { submodulesOf } from "./submodules.js";
+import type { Sources } from "./types.js";
+
+const SUBMODULES = ".git/crashbisect-submodules.json";
+
+function gitAt(folder: string): Git {
+  return gitIn(folder, { env: { GIT_DIR: join(folder, ".git"), GIT_WORK_TREE: folder } });
+}
+
+async function submodulesIn(folder: string): Promise<string[]> {
+  return (await readJson(join(folder, SUBMODULES), z.array(z.string()))) ?? [];
+}
+
+async function switchTo(gitDir: string, commit: string, folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  const git = gitAt(folder);
+  if (!existsSync(join(folder, ".git/HEAD"))) {
+    await git(["init", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`]);
+  }
+  await borrowObjects(join(folder, ".git"), [gitDir]);
+  await remove(join(folder, ".git/index.lock"));
+  const submodules = await submodulesOf(git, commit);
+  const paths = submodules.map(({ path }) => path);
+  const before = await submodulesIn(folder);
+  for (const path of before.filter((old) => !paths.includes(old))) await remove(join(folder, path));
+  if (paths.length + before.length > 0) await writeJson(join(folder, SUBMODULES), paths);
+  // Unlike `git checkout`, this needs nothing of the commit that was here, whose clone may be gone.
+  await git(["read-tree", "--reset", "-u", commit]);
+  await writeFile(join(folder, ".git/HEAD"), `${commit}\n`);
+  for (const submodule of submodules) await switchTo(gitDir, submodule.commit, join(folder, submodule.path));
+}
+
+/**
+ * Makes `folder` a checkout of the sources, with every submodule. Only files that differ are written, and what
+ * builds left there stays. It is a repository of its own, so it outlives the clone and builds can ask git about it.
+ */
+export async function checkOut({ gitDir, commit }: Sources, folder: string): Promise<void> {
+  try {
+    await switchTo(gitDir, commit, folder);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    // A kill can leave a broken index, and a user can delete half of the folder.
+    await remove(folder);
+    await switchTo(gitDir, commit, folder);
+  }
+}
+
+/** What builds have made or changed in a checkout, relative to it. */
+export async function productsIn(folder: string): Promise<string[]> {
+  const listed = await gitAt(folder)(["ls-files", "-z", "--others", "--modified"]);
+  const submodules = await submodulesIn(folder);
+  const own = listed.split("\0").filter(Boolean);
+  const inner = await Promise.all(
+    submodules.map(async (path) => (await productsIn(join(folder, path))).map((name) => join(path, name))),
+  );
+  return [...own.filter((path) => !submodules.includes(path)), ...inner.flat()];
+}
+
+/** Removes all that builds left in a checkout. The next `checkOut` brings back what they changed. */
+export async function cleanCheckout(folder: string): Promise<void> {
+  if (!existsSync(join(folder, ".git/index"))) return remove(folder);
+  await gitAt(folder)(["clean", "-ffdx"]);
+  for (const path of await submodulesIn(folder)) await cleanCheckout(join(folder, path));
+}

@@ -1,0 +1,110 @@
+// Reads from the history what the weighing of commits needs.
+import type { Diagnosis } from "../crash/types.js";
+import type { Range } from "../investigation/types.js";
+import { type Clues, cluesFrom, definesFunction, stackFunctions } from "../search/clues.js";
+import type { Graph } from "../search/graph.js";
+import type { Change } from "../search/suspicion.js";
+import { type Git, lines } from "./client.js";
+
+const NO_TESTS = ["test", "tests", "testsuite", "unittests"].map((name) => `:(exclude,glob)**/${name}/**`);
+/** Diffs are read for this many files from the top of the stack. */
+const FILES_DIFFED = 3;
+
+export function rangeArguments({ tip, bases, firstParent }: Range): string[] {
+  return [...(firstParent ? ["--first-parent"] : []), tip, ...bases.map((base) => `^${base}`)];
+}
+
+/** The pieces of a long text, one at a time, so that they are not all in memory at once. */
+export function* pieces(text: string, separator: string): Generator<string> {
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf(separator, start);
+    if (end !== start) yield text.slice(start, end < 0 ? undefined : end);
+    start = end < 0 ? text.length : end + separator.length;
+  }
+}
+
+async function definitions(git: Git, tip: string, names: string[]): Promise<Map<string, string>> {
+  const patterns = names.flatMap((name) => ["-e", `${name}(`, "-e", `${name} (`]);
+  const found =
+    names.length === 0
+      ? ""
+      : await git(["grep", "-I", "-F", "-z", ...patterns, tip, "--", ...NO_TESTS], { okExits: [1] });
+  const definedIn = new Map<string, string>();
+  for (const match of lines(found)) {
+    const [file = "", line = ""] = match.slice(tip.length + 1).split("\0");
+    const name = names.find((each) => definesFunction(line, each));
+    if (name !== undefined && !definedIn.has(name)) definedIn.set(name, file);
+  }
+  return definedIn;
+}
+
+export async function readClues(git: Git, tip: string, crash: Diagnosis, targets: string[]): Promise<Clues> {
+  const frames = [crash.site ?? [], crash.frames].flat();
+  const files = frames.some(({ file }) => file)
+    ? (await git(["ls-tree", "-r", "-z", "--name-only", tip])).split("\0")
+    : [];
+  const unplaced = stackFunctions({ ...crash, site: undefined, frames: frames.filter(({ file }) => !file) });
+  return cluesFrom(crash, files, await definitions(git, tip, unplaced), targets);
+}
+
+async function addDiffs(
+  git: Git,
+  range: Range,
+  files: string[],
+  changeOf: (commit: string) => Change | undefined,
+): Promise<void> {
+  const options = [
+    "--format=%x00%H",
+    "--patch",
+    "--unified=0",
+    "--no-renames",
+    "--no-prefix",
+    "--full-history",
+  ];
+  const log = await git(["log", ...options, ...rangeArguments(range), "--", ...files], {
+    env: { GIT_LITERAL_PATHSPECS: "1" },
+  });
+  for (const piece of pieces(log, "\0")) {
+    const [commit = "", ...diffs] = piece.split("\ndiff --git ");
+    const change = changeOf(commit.trim());
+    const entries = diffs.map((diff): [string, string[]] => [
+      files.find((file) => diff.startsWith(`${file} `)) ?? "",
+      diff.split("\n").filter((line) => /^(@@|[-+](?![-+]{2} ))/.test(line)),
+    ]);
+    if (change !== undefined) change.diffs = new Map(entries);
+  }
+}
+
+/** By index in the graph. `clueFiles` are those whose diffs are wanted. */
+export async function readChanges(
+  git: Git,
+  range: Range,
+  graph: Graph,
+  clueFiles: string[],
+): Promise<Change[]> {
+  const changes: Change[] = new Array<Change>(graph.commits.length).fill({ subject: "", files: [] });
+  const log = await git([
+    "-c",
+    "core.quotePath=false",
+    "log",
+    "--format=%x00%H %s",
+    "--name-only",
+    "--no-renames",
+    ...rangeArguments(range),
+  ]);
+  for (const piece of pieces(log, "\0")) {
+    const [head = "", ...files] = lines(piece);
+    const end = head.indexOf(" ");
+    const at = graph.index.get(head.slice(0, end));
+    if (at !== undefined) changes[at] = { subject: head.slice(end + 1), files };
+  }
+  if (clueFiles.length > 0) {
+    await addDiffs(
+      git,
+      range,
+      clueFiles.slice(0, FILES_DIFFED),
+      (commit) => changes[graph.index.get(commit) ?? -1],
+    );
+  }
+  return changes;
+}

@@ -1,0 +1,97 @@
+import type { Diagnosis } from "../crash/types.js";
+import type { History, Range } from "../investigation/types.js";
+import type { Clues } from "../search/clues.js";
+import { type Graph, graphFrom } from "../search/graph.js";
+import { type Suspicion, weigh } from "../search/suspicion.js";
+import { lines } from "./client.js";
+import type { Clone } from "./clone.js";
+import { pieces, rangeArguments, readChanges, readClues } from "./evidence.js";
+import { submoduleMoves } from "./submodules.js";
+import type { CommitInfo, SubmoduleMove } from "./types.js";
+
+const INFO = "%H%n%an%n%aI%n%s%n%b";
+const NO_CLUES: Clues = { files: [], functions: [], texts: [], words: [] };
+
+function parseInfo(text: string): CommitInfo & { body: string } {
+  const [commit = "", author = "", date = "", subject = "", ...body] = text.split("\n");
+  return { commit, author, date, subject, body: body.join("\n") };
+}
+
+export interface Focus {
+  /** `--path` limits. */
+  paths: string[];
+  /** Names of the targets for which the command compiles. */
+  targets: string[];
+}
+
+export class GitHistory implements History {
+  private readonly answers = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly clone: Clone,
+    private readonly focus: Focus,
+  ) {}
+
+  private once<T>(question: unknown[], answer: () => Promise<T>): Promise<T> {
+    const key = JSON.stringify(question);
+    if (!this.answers.has(key)) this.answers.set(key, answer());
+    return this.answers.get(key) as Promise<T>;
+  }
+
+  graph(range: Range): Promise<Graph> {
+    const args = ["rev-list", "--topo-order", "--reverse", "--parents", ...rangeArguments(range)];
+    function* rows(output: string): Generator<string[]> {
+      for (const line of pieces(output, "\n")) yield line.split(" ", range.firstParent ? 2 : undefined);
+    }
+    return this.once(args, async () => graphFrom(rows(await this.clone.git(args))));
+  }
+
+  suspicion(range: Range, crash: Diagnosis | undefined, path: string): Promise<Suspicion> {
+    const { git, promisor } = this.clone;
+    return this.once(["suspicion", rangeArguments(range), crash?.message, crash?.frames], async () => {
+      const graph = await this.graph(range);
+      // In a partial clone, reading every commit's files would download them all.
+      if (promisor !== undefined)
+        return { weights: new Float64Array(graph.commits.length).fill(1), reasons: () => [] };
+      const clues =
+        crash === undefined ? NO_CLUES : await readClues(git, range.tip, crash, this.focus.targets);
+      const paths = path === "" ? this.focus.paths : [];
+      return weigh(await readChanges(git, range, graph, clues.files), clues, paths);
+    });
+  }
+
+  mergeBases(commit: string, others: string[]): Promise<string[]> {
+    const args = ["merge-base", "--all", commit, ...others];
+    return this.once(args, async () => lines(await this.clone.git(args, { okExits: [1] })));
+  }
+
+  describe(commit: string): Promise<CommitInfo> {
+    return this.once(["describe", commit], async () => {
+      const { author, date, subject } = parseInfo(
+        await this.clone.git(["log", "-1", `--format=${INFO}`, commit]),
+      );
+      return { commit, author, date, subject };
+    });
+  }
+
+  submoduleMoves(parent: string, commit: string): Promise<SubmoduleMove[]> {
+    return this.once(["moves", parent, commit], () => submoduleMoves(this.clone.git, parent, commit));
+  }
+
+  mentions(commit: string, tip: string): Promise<(CommitInfo & { body: string })[]> {
+    return this.once(["mentions", commit, tip], async () => {
+      const { subject } = await this.describe(commit);
+      const patterns = [commit.slice(0, 7), subject].filter(Boolean).map((text) => `--grep=${text}`);
+      const log = await this.clone.git([
+        "log",
+        "--reverse",
+        `--format=%x00${INFO}`,
+        "-F",
+        ...patterns,
+        tip,
+        `^${commit}`,
+      ]);
+      return [...pieces(log, "\0")].map(parseInfo);
+    });
+  }
+}

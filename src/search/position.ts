@@ -1,0 +1,37 @@
+import { ancestorsOf, type Graph } from "./graph.js";
+
+/** A search looks for the first `new` commit: the first to crash or, in a search for a fix, the first not to. */
+export type Mark = "old" | "new" | "untestable";
+export type Marks = Map<number, Mark>;
+
+/** What the marks leave open. */
+export interface Position {
+  /** The oldest commit known to be new. */
+  top: number;
+  /** Its ancestors that are not known to be old, in the graph's order. `top` is the last. */
+  candidates: number[];
+  /** The old commits that count. */
+  olds: number[];
+  /** New commits that are ancestors of old ones: the change came, went, and came again. */
+  earlier: number[];
+}
+
+export function marked(marks: Marks, wanted: Mark): number[] {
+  return [...marks].flatMap(([at, mark]) => (mark === wanted ? [at] : []));
+}
+
+/**
+ * Where the search for what makes `tip` new stands. An old commit outranks the new ones before it, because only the
+ * last change is the one that `tip` still has.
+ */
+export function locate(graph: Graph, marks: Marks, tip: number): Position {
+  const inRange = ancestorsOf(graph, [tip]);
+  const olds = marked(marks, "old").filter((at) => inRange[at] && at !== tip);
+  const news = marked(marks, "new").filter((at) => inRange[at]);
+  const cleared = ancestorsOf(graph, olds);
+  const top = Math.min(tip, ...news.filter((at) => !cleared[at]));
+  const below = ancestorsOf(graph, [top]);
+  const candidates: number[] = [];
+  for (let at = 0; at <= top; at++) if (below[at] && !cleared[at]) candidates.push(at);
+  return { top, candidates, olds, earlier: news.filter((at) => cleared[at]) };
+}

@@ -1,0 +1,70 @@
+import { readFileSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rm, rmdir } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import writeFileAtomic from "write-file-atomic";
+import type { z } from "zod";
+import { InputError } from "../errors.js";
+
+/** A file of the user's, in UTF-8 or in what its byte order mark says. */
+export function readText(path: string, what: string): string {
+  try {
+    return decodeBuffer(readFileSync(path), { defaultEncoding: "utf-8", maxBytes: 3 });
+  } catch (error) {
+    throw new InputError(`Cannot read ${what} ${path}: ${reasonOf(error)}.`);
+  }
+}
+
+/** "no such file or directory", out of Node's "ENOENT: no such file or directory, open 'x'". */
+export function reasonOf(error: unknown): string {
+  return (error as Error).message.replace(/^[A-Z]+: ([^,]*).*/s, "$1");
+}
+
+/** A file of ours. Undefined if it is missing or is not what `schema` says. */
+export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return schema.parse(JSON.parse(await readFile(path, "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function writeJson(path: string, data: unknown): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFileAtomic(path, `${JSON.stringify(data)}\n`);
+}
+
+export function remove(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** None if the folder is missing. */
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+/** The path of `path` from `folder`, or null if it lies outside. */
+export function within(folder: string, path: string): string | null {
+  const inner = relative(folder, path);
+  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? null : inner;
+}
+
+export async function requireWritable(folder: string, option: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await rmdir(await mkdtemp(join(folder, ".probe-")));
+  } catch (error) {
+    throw new InputError(
+      `Cannot write to ${folder}: ${reasonOf(error)}.`,
+      `Name another folder with ${option}.`,
+    );
+  }
+}
+
+/** Whether the disk is at fault, and not the data or this program. */
+export function isDiskFault(error: unknown): error is Error {
+  const text = error instanceof Error ? error.message : "";
+  return /^(ENOSPC|EDQUOT|EROFS|EIO)\b|No space left on device|Disk quota exceeded|Read-only file system/.test(
+    text,
+  );
+}
