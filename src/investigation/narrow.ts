@@ -12,7 +12,7 @@ import type { Line, SearchRecord } from "./types.js";
 interface Searched {
   line: Line;
   record: SearchRecord;
-  reasons(commit: string): string[];
+  reasons: (commit: string) => string[];
 }
 
 /** `commit` was seen to be new, and each of its parents to be old. */

@@ -10,7 +10,7 @@ const HTML_TAG =
 const HTML_ESCAPE = /&(?:amp|lt|gt|quot|apos|nbsp|[lr]squo|#\d{1,6}|#x[\da-f]{1,5});/gi;
 // eslint-disable-next-line no-control-regex
 const INVISIBLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
-// eslint-disable-next-line no-control-regex
+
 const MAY_HAVE_MARKUP = /[^\t\x20-\x7e]|[&<]|\[[\d;]{0,20}[mK]/;
 
 /** A line as the tool wrote it: without colours, HTML or characters that could steer a terminal. */
