@@ -51,6 +51,7 @@ export async function prepare(options: Options, notify: (text: string) => void):
   const isLibrary = (plan.recipe.build ?? plan.recipe.fetch) === undefined;
   const setting = { repository, ends: commits, isLibrary, hasCompiler: settings.compiler !== undefined };
   const reproducer = await prepareReproducer(command, conditionsOf(settings), setting, notes);
+  if (plan.summary !== undefined) notes.push(`The preset builds ${plan.summary}.`);
   notes.forEach(notify);
   return { settings, plan, ends, reproducer, expected, skip, notes };
 }

@@ -133,7 +133,7 @@ export function parseStack(lines: string[]): Stack {
   const names = own.flatMap((frame) => frame.function ?? []);
   const repeats = names.length / Math.max(1, new Set(names).size);
   return {
-    frames: foldRecursion(own).slice(0, MOST_FRAMES),
+    frames: foldRecursion(own.filter((frame) => Object.keys(frame).length > 0)).slice(0, MOST_FRAMES),
     recurses: !reachesEntry && (own.length >= 200 ? repeats >= 4 || names.length === 0 : repeats >= 8),
     inAllocator: top.some((frame) => ALLOCATOR.test(frame.function ?? "")),
   };

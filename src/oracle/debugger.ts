@@ -9,7 +9,7 @@ import type { Limits } from "./types.js";
 
 const DEPTH = 256;
 /** A debugger needs time and memory of its own, for the symbols. */
-const EXTRA: Limits = { timeoutMs: 60_000, memoryBytes: 2 << 30 };
+const EXTRA: Limits = { timeoutMs: 60_000, memoryBytes: 2 * 2 ** 30 };
 
 const OPTIONS = {
   gdb: [

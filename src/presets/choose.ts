@@ -4,14 +4,17 @@ import { resolve } from "node:path";
 import { backendOf } from "../command/targets.js";
 import type { Command } from "../command/types.js";
 import { sourcesOf, toUnits } from "../command/units.js";
-import type { Diagnosis } from "../crash/types.js";
-import { capture } from "../exec/capture.js";
+import { type Diagnosis, isCrash } from "../crash/types.js";
 import { type Git, lines } from "../git/client.js";
+import { isRunnable } from "../oracle/on-toolchain.js";
+import { runOnce } from "../oracle/run.js";
+import { conditionsOf } from "../settings/resolve.js";
 import type { Settings } from "../settings/types.js";
 import { gccRecipe } from "./gcc.js";
 import { llvmRecipe } from "./llvm.js";
 import type { PresetRecipe } from "./types.js";
 
+const INSTALLED_TRIES = 5;
 const LANDMARKS = { llvm: "llvm/lib/IR/Module.cpp", gcc: "gcc/BASE-VER" } as const;
 
 export async function recognise(git: Git, commit: string): Promise<Settings["preset"]> {
@@ -22,18 +25,22 @@ export async function recognise(git: Git, commit: string): Promise<Settings["pre
   return (["llvm", "gcc"] as const)[kinds.indexOf("blob")];
 }
 
-/** As in the compiler that failed, for an assertion can strike first and hide a crash. Where we cannot tell: yes. */
-async function needsAssertions(
-  [command, ...others]: Command[],
-  expected: Diagnosis | undefined,
-): Promise<boolean> {
-  if (expected !== undefined) return expected.kind === "assertion" || expected.kind === "unreachable";
-  if (command === undefined || others.length > 0) return true;
-  const { stdout } = await capture(command.program, ["--version"], { cwd: command.cwd, timeoutMs: 10_000 });
-  // Only from release 19 on does clang say that it has them, and the other tools always did.
-  const major = Number(/clang version (\d+)/.exec(stdout)?.[1]);
-  const isRelease = /LLVM version/.test(stdout) || major >= 19 || (major > 0 && !/\dgit\b/.test(stdout));
-  return !isRelease || /\+assertions|with assertions/.test(stdout);
+/** What the command does on the installed compiler, if that is the one that crashes. */
+async function installedCrash(command: Command, settings: Settings): Promise<Diagnosis | undefined> {
+  for (let tries = isRunnable(command) ? INSTALLED_TRIES : 0; tries > 0; tries--) {
+    const { run } = await runOnce(command, conditionsOf(settings), { wantsStack: () => false });
+    if (run.kind !== "pass") return isCrash(run.kind) ? run : undefined;
+  }
+  return undefined;
+}
+
+/**
+ * Without assertions an UNREACHABLE may not crash at all. With them, one may strike first and hide the crash that
+ * the user saw. So they follow the crash, and where none is known they are on.
+ */
+async function needsAssertions([command, ...others]: Command[], settings: Settings, expected?: Diagnosis): Promise<boolean> {
+  const crash = expected ?? (command && others.length === 0 ? await installedCrash(command, settings) : undefined);
+  return crash === undefined || crash.kind === "assertion" || crash.kind === "unreachable";
 }
 
 async function backendOfModule(path: string): Promise<string[]> {
@@ -44,10 +51,11 @@ async function backendOfModule(path: string): Promise<string[]> {
 }
 
 export async function presetRecipe(
-  { preset, presetOptions }: Settings,
+  settings: Settings,
   commands: Command[],
   expected?: Diagnosis,
 ): Promise<PresetRecipe> {
+  const { preset, presetOptions } = settings;
   const host = backendOf(machine()) ?? "host";
   if (preset === "gcc") return gccRecipe(commands, host, presetOptions);
   const modules = commands.flatMap((command) =>
@@ -60,7 +68,7 @@ export async function presetRecipe(
     commands,
     host,
     inputBackends,
-    assertions: await needsAssertions(commands, expected),
+    assertions: await needsAssertions(commands, settings, expected),
     options: presetOptions,
   });
 }

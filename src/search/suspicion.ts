@@ -29,7 +29,7 @@ const NOT_CODE =
 /** Beside a commit that changes one file of code. */
 const NO_CODE = 0.03;
 const OUTSIDE_PATHS = 0.001;
-const SHARE_OF_ALL = 0.22;
+const SHARE_OF_ALL = 0.17;
 
 function codeFiles({ files }: Change): string[] {
   return files.filter((file) => !NOT_CODE.test(file));
@@ -68,7 +68,7 @@ function evidenceFrom({ files: [top, ...deeper], functions, texts, words }: Clue
   const when = (has: unknown, change: Change): number => (has ? sizeOf(change) : 0);
   return [
     {
-      share: 0.45,
+      share: 0.55,
       strength: (change) =>
         top !== undefined && change.files.includes(top) ? Math.sqrt(change.diffs?.get(top)?.length ?? 1) : 0,
       reason: () => `it changes \`${top}\`, where the crash is`,
