@@ -33,7 +33,7 @@ prove() {
 
 gcc_repository() {
   [ ! -d gcc/.git ] || return 0
-  mkdir -p gcc && tar xf /usr/src/gcc-12/gcc-12*.tar.xz -C gcc --strip-components=1 --exclude="gcc*/gcc/testsuite/*/*"
+  mkdir -p gcc && tar xf /usr/src/gcc-12/gcc-12*.tar.xz -C gcc --strip-components=1 --exclude="gcc*/gcc/testsuite/g*/*"
   # Debian leaves out the manuals, and this patch lets GCC build without them.
   patch -s -d gcc -p2 </usr/src/gcc-12/debian/patches/gcc-gfdl-build.diff
   history gcc gcc/tree-tailcall.cc '/^eliminate_tail_call (/,/^}/s/^  bb = gsi_bb (t->call_gsi);/&\n  gcc_assert (gimple_call_num_args (stmt) < 3);/' \

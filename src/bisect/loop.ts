@@ -66,12 +66,10 @@ class Announcer {
   }
 
   async standing({ phase, candidates, roundsLeft }: Request, flights: Flights, steps: Step[]): Promise<void> {
-    const testing = flights
-      .all()
-      .map(async ({ snapshot, startedAt }) => ({
-        ...(await this.pursuit.history.describe(testedCommit(snapshot))),
-        startedAt,
-      }));
+    const testing = flights.all().map(async ({ snapshot, startedAt }) => ({
+      ...(await this.pursuit.history.describe(testedCommit(snapshot))),
+      startedAt,
+    }));
     // The first build starts from nothing, so it says little about the incremental ones.
     const times = steps
       .filter(({ build }) => build === "built")

@@ -146,12 +146,10 @@ export async function describeStuck(
   const cure = inquiry.canEdit
     ? "If you have a fix that makes them testable, add it with `--patch` and run again."
     : "Add `--build` and run again.";
-  const suspects = ranked
-    .slice(0, SUSPECTS_DESCRIBED)
-    .map(async (commit) => ({
-      ...(await inquiry.world.history.describe(commit)),
-      reasons: stuck.reasons(commit),
-    }));
+  const suspects = ranked.slice(0, SUSPECTS_DESCRIBED).map(async (commit) => ({
+    ...(await inquiry.world.history.describe(commit)),
+    reasons: stuck.reasons(commit),
+  }));
   return {
     reason: [
       `${top} is the first commit seen ${line.seeks === "crash" ? "to" : "not to"} crash. ${before} could not be tested${examples.length > 0 ? "." : ", or were skipped."}`,

@@ -87,6 +87,15 @@ export function bind(
   return isRunnable(filled) ? filled : `The build left no ${command.program}.`;
 }
 
+/** A path into one of our worktrees says more as a path of the repository. */
+function withoutSlots(run: Run): Run {
+  const short = (text: string): string => text.replace(/\/[^\s:]*?\/v1\/slots\/[\w-]+\/work\/src\//g, "");
+  const placed = <T extends { file?: string }>(place: T): T =>
+    place.file ? { ...place, file: short(place.file) } : place;
+  const site = run.site && { site: placed(run.site) };
+  return { ...run, ...site, message: short(run.message), frames: run.frames.map(placed) };
+}
+
 /** With an empty toolchain, the command runs as it is. */
 export async function runOn(
   toolchain: Toolchain,
@@ -94,7 +103,10 @@ export async function runOn(
   options?: RunOptions,
 ): Promise<{ run: Run; output: string }> {
   const command = bind(reproducer, toolchain);
-  if (typeof command !== "string") return runOnce(command, reproducer.conditions, options);
+  if (typeof command !== "string") {
+    const { run, output } = await runOnce(command, reproducer.conditions, options);
+    return { run: withoutSlots(run), output };
+  }
   const nothing = { frames: [], exitCode: null, signal: null, durationMs: 0, peakMemoryBytes: 0 };
   return {
     run: { kind: "infrastructure", message: command, missingCompiler: true, ...nothing },

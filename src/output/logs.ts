@@ -32,7 +32,7 @@ export async function readExcerpt(path: string, limit: number, hide: Redactor): 
     const stats = await file.stat();
     if (!stats.isFile()) return null;
     if (stats.size <= limit) return await read(0, stats.size);
-    const headBytes = Math.floor(limit / 3);
+    const headBytes = Math.floor(limit / 2);
     const tailBytes = limit - headBytes;
     const head = beforeCut(await read(0, headBytes));
     const tail = afterCut(await read(stats.size - tailBytes, tailBytes));

@@ -38,8 +38,13 @@ async function installedCrash(command: Command, settings: Settings): Promise<Dia
  * Without assertions an UNREACHABLE may not crash at all. With them, one may strike first and hide the crash that
  * the user saw. So they follow the crash, and where none is known they are on.
  */
-async function needsAssertions([command, ...others]: Command[], settings: Settings, expected?: Diagnosis): Promise<boolean> {
-  const crash = expected ?? (command && others.length === 0 ? await installedCrash(command, settings) : undefined);
+async function needsAssertions(
+  [command, ...others]: Command[],
+  settings: Settings,
+  expected?: Diagnosis,
+): Promise<boolean> {
+  const crash =
+    expected ?? (command && others.length === 0 ? await installedCrash(command, settings) : undefined);
   return crash === undefined || crash.kind === "assertion" || crash.kind === "unreachable";
 }
 

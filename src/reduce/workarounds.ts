@@ -67,14 +67,12 @@ export async function findWorkarounds(
             units: withLevel(all, lower),
           }))
       : [],
-    ...droppable
-      .slice(0, MOST_TRIED)
-      .map(({ words }) => [
-        {
-          change: `drop \`${quote(words)}\``,
-          units: all.filter((unit) => unit.words.join() !== words.join()),
-        },
-      ]),
+    ...droppable.slice(0, MOST_TRIED).map(({ words }) => [
+      {
+        change: `drop \`${quote(words)}\``,
+        units: all.filter((unit) => unit.words.join() !== words.join()),
+      },
+    ]),
   ];
   const firstThatWorks = async (changes: Change[]): Promise<Workaround[]> => {
     for (const { change, units } of changes) {

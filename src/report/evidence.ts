@@ -1,14 +1,17 @@
+import { isCrash } from "../crash/types.js";
 import type { Culprit, Result, Step } from "../investigation/result.js";
 import { code, commit, joined, type Phrase, say } from "./document.js";
 import { chance, clip, count, KIND_NAMES, size } from "./format.js";
 import { byline, commitPhrase, crashPhrase, prose, refName } from "./phrases.js";
 import { seeksFix, testedCommit } from "./view.js";
 
+const noun = ({ crash }: Result): string => (crash === null || isCrash(crash.kind) ? "crash" : "failure");
+
 /** How the commit behaved, with the figures of its step where one is on record. */
 function behaviour(result: Result, id: string, verdict: Step["verdict"]): string {
   const seen = result.steps.filter((step) => testedCommit(step) === id && step.verdict === verdict);
   const step = seen.at(-1);
-  const verb = verdict === "bad" ? "shows the crash" : "does not show the crash";
+  const verb = `${verdict === "bad" ? "shows" : "does not show"} the ${noun(result)}`;
   if (step === undefined || step.runs === 0) return verb;
   const facts = [
     verdict === "bad" ? `${step.crashes} of ${count(step.runs, "run")}` : count(step.runs, "run"),
@@ -35,8 +38,8 @@ function revertTest(result: Result, { revert }: Culprit, index: number): Phrase 
   const them = index === 0 ? "it" : `it and the ${index === 1 ? "one" : index} above`;
   const action = seeksFix(result) ? say`Applying it to ${ref}` : say`Reverting ${them} at ${ref}`;
   const outcomes = {
-    fixes: "cures the crash",
-    "still-crashes": "does not cure the crash",
+    fixes: `cures the ${noun(result)}`,
+    "still-crashes": `does not cure the ${noun(result)}`,
     conflicts: "conflicts, so that could not be tested",
     "not-tried": "was not tried",
   };

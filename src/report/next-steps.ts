@@ -51,9 +51,7 @@ export function workaroundSection({ result, workarounds }: View): Section {
   const items: Phrase[] = [];
   if (result.patch !== null) {
     const ref = code(refName(result.range.bad));
-    items.push(
-      say`Apply ${code(result.patch)} to ${ref} with ${code("git apply")}. It was seen to cure the crash.`,
-    );
+    items.push(say`Apply ${code(result.patch)} to ${ref} with ${code("git apply")}. That was seen to work.`);
   }
   if (workarounds.length > 0) {
     const changes = joined(

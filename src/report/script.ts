@@ -10,6 +10,14 @@ export function runScript(
   hide: Redactor,
 ): string {
   const isCompiler = identifyTool(program).family !== null;
+  // What a build installed, such as a plugin, is named by a variable that the reader must set.
+  const word = (text: string): string =>
+    text
+      .split(/\$\{?(CRASHBISECT_\w+)\}?/)
+      .map((part, at, parts) =>
+        at % 2 === 1 ? `"\${${part}:?}"` : part || parts.length === 1 ? hide.word(part) : "",
+      )
+      .join("");
   return [
     "#!/bin/sh",
     ...(isCompiler
@@ -24,7 +32,7 @@ export function runScript(
       ...assignments(env, hide),
       "exec",
       isCompiler ? '"$compiler"' : hide.word(program),
-      ...args.map(hide.word),
+      ...args.map(word),
     ].join(" "),
     "",
   ].join("\n");

@@ -1,0 +1,3 @@
+#include <crctable.hpp>
+
+unsigned first() { return crctable::table<crctable::kEthernet>()[1]; }

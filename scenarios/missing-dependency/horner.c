@@ -1,0 +1,1 @@
+int horner(int x) { return x + (x * (x + (x * (x + (x * (x + x)))))); }

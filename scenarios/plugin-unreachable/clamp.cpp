@@ -1,0 +1,1 @@
+double clamp(const double *value, double most) { return *value < most ? *value : most; }

@@ -1,0 +1,1 @@
+constexpr std::uint32_t kEthernet = 0xEDB88320;
