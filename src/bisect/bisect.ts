@@ -7,7 +7,7 @@ import { requireTools } from "../exec/tools.js";
 import { GitHistory } from "../git/history.js";
 import { openRepository } from "../git/repository.js";
 import type { Result } from "../investigation/result.js";
-import type { Question } from "../investigation/types.js";
+import { type Question, rangeOf } from "../investigation/types.js";
 import type { Reproducer } from "../oracle/types.js";
 import { writeReports } from "../output/reports.js";
 import { commandFrom } from "../reproducer/from-settings.js";
@@ -126,6 +126,9 @@ export async function bisect(
       notify(
         "The command or its input changed since the last run in this folder, so its runs are repeated. The builds are kept.",
       );
+    const question = questionFor(lab, settings, ends, reproducer, { skip, expected });
+    const history = historyFor(lab, settings, reproducer);
+    history.preload(rangeOf(question));
     const status = statusWriter(settings.out, replay);
     let result: Result | undefined;
     try {
@@ -142,8 +145,8 @@ export async function bisect(
           companions: [],
           reportDir: settings.out,
         },
-        question: questionFor(lab, settings, ends, reproducer, { skip, expected }),
-        history: historyFor(lab, settings, reproducer),
+        question,
+        history,
         onProgress(event) {
           status.onProgress(event);
           onProgress?.(event);

@@ -8,7 +8,7 @@ import { gitAgrees, bisectLog } from "../git/referee.js";
 import { diffBetween, materialise } from "../git/snapshots.js";
 import { plain } from "../investigation/evidence.js";
 import type { Result } from "../investigation/result.js";
-import type { Conclusion } from "../investigation/types.js";
+import { type Conclusion, rangeOf } from "../investigation/types.js";
 import { reduceCommand } from "../reduce/reduce.js";
 import type { Lend, Reduction } from "../reduce/types.js";
 import type { Settings } from "../settings/types.js";
@@ -42,8 +42,9 @@ async function refereed({ lab }: Case, found: Conclusion): Promise<Result["bisec
 }
 
 async function writePatch({ lab, reportDir }: Case, { cure }: Conclusion): Promise<string | null> {
-  const { clone } = lab.parts;
-  const cured = cure && (await materialise(clone, cure, []));
+  const { clone, patches } = lab.parts;
+  // The user's own patches are no part of the cure.
+  const cured = cure && (await (patches.length === 0 ? lab.sourcesOf(cure) : materialise(clone, cure, [])));
   if (!cured) return null;
   await writeFile(
     join(reportDir, PATCH),
@@ -98,8 +99,6 @@ export async function investigate(subject: Case): Promise<Result> {
   const [bisectLogs, patch] = [await refereed(subject, found), await writePatch(subject, found)];
   const reduction = await reduced(subject, pursued, notes);
   const { command, conditions } = reproducer;
-  const [tip = "", ...bases] =
-    question.find === "fix" ? [...question.good, question.bad] : [question.bad, ...question.good];
   const { status, reason, crash, expectedCrash, culprits, candidates, suspects } = found;
   return {
     ...{
@@ -116,7 +115,7 @@ export async function investigate(subject: Case): Promise<Result> {
     flakiness: inquiry?.flakiness() ?? null,
     range: {
       ...ends,
-      commits: (await history.graph({ tip, bases, firstParent: question.firstParent })).commits.length,
+      commits: (await history.graph(rangeOf(question))).commits.length,
     },
     ...{ command: wordsOf(command), cwd: command.cwd, env: command.env },
     limits: { timeoutMs: conditions.timeoutMs, memoryBytes: conditions.memoryBytes },

@@ -119,7 +119,7 @@ export class Lab {
     return this.cachedOrigins.get(variantOf(edits, this.parts.patches)) ?? [];
   }
 
-  private sourcesOf(snapshot: Snapshot): Promise<Sources | null> {
+  sourcesOf(snapshot: Snapshot): Promise<Sources | null> {
     const key = snapshotKey(snapshot);
     const made =
       this.sources.get(key) ?? this.inTurn(() => materialise(this.parts.clone, snapshot, this.parts.patches));

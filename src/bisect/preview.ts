@@ -1,6 +1,7 @@
 import type { Recipe } from "../build/types.js";
 import { wordsOf } from "../command/quote.js";
 import { rangeArguments } from "../git/evidence.js";
+import { rangeOf } from "../investigation/types.js";
 import type { Limits } from "../oracle/types.js";
 import type { Options } from "../settings/types.js";
 import { prepare } from "./bisect.js";
@@ -27,12 +28,13 @@ export async function preview(options: Options, { onProgress }: Hooks): Promise<
     onProgress?.({ type: "notice", text }),
   );
   const { find, firstParent, verify, timeoutMs, memoryBytes, out, cache } = settings;
-  const [tip = "", ...bases] = (find === "fix" ? [...ends.good, ends.bad] : [ends.bad, ...ends.good]).map(
-    ({ commit }) => commit,
-  );
-  const commits = Number(
-    await plan.repository.git(["rev-list", "--count", ...rangeArguments({ tip, bases, firstParent })]),
-  );
+  const range = rangeOf({
+    bad: ends.bad.commit,
+    good: ends.good.map(({ commit }) => commit),
+    find,
+    firstParent,
+  });
+  const commits = Number(await plan.repository.git(["rev-list", "--count", ...rangeArguments(range)]));
   return {
     ...{
       range: { ...ends, commits },

@@ -1,4 +1,5 @@
 // Runs the user's build or fetch script for one commit.
+import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { dirname } from "node:path";
@@ -99,8 +100,8 @@ export async function runBuild(
     await appendFile(logFile, `\ncrashbisect: ${note}\n\n`);
   };
   const ccache = await ccacheVariables(settings.cacheDir, slot.work);
+  let isClean = !existsSync(slot.worktree) && (await namesIn(slot.buildDir)).length === 0;
   await checkOut(sources, slot.worktree);
-  let isClean = (await namesIn(slot.buildDir)).length === 0 && !(await hasProducts(slot));
   if (lessons.jobs < settings.jobs) notes.push(fewerJobs(lessons.jobs, settings.jobs));
   for (let jobs = lessons.jobs; ;) {
     const env = {
@@ -119,7 +120,7 @@ export async function runBuild(
     }
     const error = failure?.cause === "commit" ? essence(failure.error) : undefined;
     const isNewError = error !== undefined && !lessons.realErrors.includes(error);
-    if (isNewError && !isClean) {
+    if (isNewError && !isClean && (await keepsState(slot))) {
       await retry("A failed incremental build was tried again from clean folders.");
       await Promise.all([remove(slot.buildDir), cleanCheckout(slot.worktree)]);
       await Promise.all([mkdir(slot.buildDir), checkOut(sources, slot.worktree)]);
@@ -138,8 +139,8 @@ export async function runBuild(
   }
 }
 
-async function hasProducts(slot: Slot): Promise<boolean> {
-  return (await productsIn(slot.worktree)).length > 0;
+async function keepsState({ buildDir, worktree }: Slot): Promise<boolean> {
+  return (await namesIn(buildDir)).length > 0 || (await productsIn(worktree)).length > 0;
 }
 
 function fewerJobs(jobs: number, wanted: number): string {

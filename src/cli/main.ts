@@ -36,4 +36,6 @@ function exitCodeFor(error: unknown): number {
 
 await main().catch((error: unknown) => {
   process.exitCode = exitCodeFor(error);
+  // All that matters has ended. A git that is still reading the history need not be waited for.
+  if (wasInterrupted()) process.exit();
 });

@@ -11,9 +11,11 @@ export const CRASH_KINDS = [
   "ice",
 ] as const;
 
-export const KINDS = [...CRASH_KINDS, "compile-error", "link-error", "infrastructure", "pass"] as const;
+const OTHER_KINDS = ["compile-error", "link-error", "infrastructure", "pass"] as const;
 
-export type Kind = (typeof KINDS)[number];
+export type Kind = (typeof CRASH_KINDS)[number] | (typeof OTHER_KINDS)[number];
+
+export const KINDS = [...CRASH_KINDS, ...OTHER_KINDS] as const;
 
 export function isCrash(kind: Kind): boolean {
   return (CRASH_KINDS as readonly Kind[]).includes(kind);

@@ -18,22 +18,22 @@ async function submodulesIn(folder: string): Promise<string[]> {
   return (await readJson(join(folder, SUBMODULES), z.array(z.string()))) ?? [];
 }
 
-async function switchTo(gitDir: string, commit: string, folder: string): Promise<void> {
+async function switchTo(gitDir: string, commit: string, folder: string, hasSubmodules = true): Promise<void> {
   await mkdir(folder, { recursive: true });
   const git = gitAt(folder);
   if (!existsSync(join(folder, ".git/HEAD"))) {
     await git(["init", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`]);
   }
   await borrowObjects(join(folder, ".git"), [gitDir]);
-  await remove(join(folder, ".git/index.lock"));
-  const submodules = await submodulesOf(git, commit);
+  await Promise.all(["index", "HEAD", "ORIG_HEAD"].map((name) => remove(join(folder, `.git/${name}.lock`))));
+  const submodules = hasSubmodules ? await submodulesOf(git, commit) : [];
   const paths = submodules.map(({ path }) => path);
   const before = await submodulesIn(folder);
   for (const path of before.filter((old) => !paths.includes(old))) await remove(join(folder, path));
   if (paths.length + before.length > 0) await writeJson(join(folder, SUBMODULES), paths);
-  // Unlike `git checkout`, this needs nothing of the commit that was here, whose clone may be gone.
-  await git(["read-tree", "--reset", "-u", commit]);
+  // This way needs nothing of the commit that was here, whose clone may be gone.
   await writeFile(join(folder, ".git/HEAD"), `${commit}\n`);
+  await git(["-c", "core.logAllRefUpdates=false", "reset", "--hard"]);
   for (const submodule of submodules) await switchTo(gitDir, submodule.commit, join(folder, submodule.path));
 }
 
@@ -41,14 +41,14 @@ async function switchTo(gitDir: string, commit: string, folder: string): Promise
  * Makes `folder` a checkout of the sources, with every submodule. Only files that differ are written, and what
  * builds left there stays. It is a repository of its own, so it outlives the clone and builds can ask git about it.
  */
-export async function checkOut({ gitDir, commit }: Sources, folder: string): Promise<void> {
+export async function checkOut({ gitDir, commit, hasSubmodules }: Sources, folder: string): Promise<void> {
   try {
-    await switchTo(gitDir, commit, folder);
+    await switchTo(gitDir, commit, folder, hasSubmodules);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A kill can leave a broken index, and a user can delete half of the folder.
     await remove(folder);
-    await switchTo(gitDir, commit, folder);
+    await switchTo(gitDir, commit, folder, hasSubmodules);
   }
 }
 

@@ -28,6 +28,8 @@ const ALWAYS = {
   GIT_TERMINAL_PROMPT: "0",
   GIT_NO_REPLACE_OBJECTS: "1",
   GIT_OPTIONAL_LOCKS: "0",
+  // Into a pipe, git would write a long history one commit at a time.
+  GIT_FLUSH: "0",
 };
 
 /** The user's hooks, signing, filters and line endings stay out, and our commits get the same ids on every run. */

@@ -47,64 +47,47 @@ export async function readClues(git: Git, tip: string, crash: Diagnosis, targets
   return cluesFrom(crash, files, await definitions(git, tip, unplaced), targets);
 }
 
-async function addDiffs(
-  git: Git,
-  range: Range,
-  files: string[],
-  changeOf: (commit: string) => Change | undefined,
-): Promise<void> {
-  const options = [
-    "--format=%x00%H",
-    "--patch",
-    "--unified=0",
-    "--no-renames",
-    "--no-prefix",
-    "--full-history",
-  ];
-  const log = await git(["log", ...options, ...rangeArguments(range), "--", ...files], {
+/** The changes, with their diffs in the files at the top of the stack. */
+export async function withDiffs(git: Git, graph: Graph, changes: Change[], clues: Clues): Promise<Change[]> {
+  const files = clues.files.slice(0, FILES_DIFFED);
+  if (files.length === 0) return changes;
+  const detailed = [...changes];
+  // Naming the commits saves git another walk over the whole range.
+  const touching = graph.commits.filter((_, at) => changes[at]?.files.some((file) => files.includes(file)));
+  const options = ["--stdin", "--format=%x00%H", "--patch", "--unified=0", "--no-renames", "--no-prefix"];
+  const call = {
+    input: touching.map((commit) => `${commit}\n`).join(""),
     env: { GIT_LITERAL_PATHSPECS: "1" },
-  });
-  for (const piece of pieces(log, "\0")) {
+  };
+  for (const piece of pieces(
+    touching.length > 0 ? await git(["diff-tree", ...options, "--", ...files], call) : "",
+    "\0",
+  )) {
     const [commit = "", ...diffs] = piece.split("\ndiff --git ");
-    const change = changeOf(commit.trim());
+    const at = graph.index.get(commit.trim()) ?? -1;
     const entries = diffs.map((diff): [string, string[]] => [
       files.find((file) => diff.startsWith(`${file} `)) ?? "",
       diff.split("\n").filter((line) => /^(@@|[-+](?![-+]{2} ))/.test(line)),
     ]);
-    if (change !== undefined) change.diffs = new Map(entries);
+    const change = changes[at];
+    if (change !== undefined) detailed[at] = { ...change, diffs: new Map(entries) };
   }
+  return detailed;
 }
 
-/** By index in the graph. `clueFiles` are those whose diffs are wanted. */
-export async function readChanges(
-  git: Git,
-  range: Range,
-  graph: Graph,
-  clueFiles: string[],
-): Promise<Change[]> {
-  const changes: Change[] = new Array<Change>(graph.commits.length).fill({ subject: "", files: [] });
-  const log = await git([
-    "-c",
-    "core.quotePath=false",
-    "log",
-    "--format=%x00%H %s",
-    "--name-only",
-    "--no-renames",
-    ...rangeArguments(range),
+/** By index in the graph, which is read meanwhile. */
+export async function readChanges(git: Git, range: Range, comingGraph: Promise<Graph>): Promise<Change[]> {
+  const options = ["--format=%x00%H %s", "--name-only", "--no-renames"];
+  const [graph, log] = await Promise.all([
+    comingGraph,
+    git(["-c", "core.quotePath=false", "log", ...options, ...rangeArguments(range)]),
   ]);
+  const changes = new Array<Change>(graph.commits.length).fill({ subject: "", files: [] });
   for (const piece of pieces(log, "\0")) {
     const [head = "", ...files] = lines(piece);
     const end = head.indexOf(" ");
     const at = graph.index.get(head.slice(0, end));
     if (at !== undefined) changes[at] = { subject: head.slice(end + 1), files };
-  }
-  if (clueFiles.length > 0) {
-    await addDiffs(
-      git,
-      range,
-      clueFiles.slice(0, FILES_DIFFED),
-      (commit) => changes[graph.index.get(commit) ?? -1],
-    );
   }
   return changes;
 }

@@ -2,10 +2,10 @@ import type { Diagnosis } from "../crash/types.js";
 import type { History, Range } from "../investigation/types.js";
 import type { Clues } from "../search/clues.js";
 import { type Graph, graphFrom } from "../search/graph.js";
-import { type Suspicion, weigh } from "../search/suspicion.js";
+import { type Change, type Suspicion, weigh } from "../search/suspicion.js";
 import { lines } from "./client.js";
 import type { Clone } from "./clone.js";
-import { pieces, rangeArguments, readChanges, readClues } from "./evidence.js";
+import { pieces, rangeArguments, readChanges, readClues, withDiffs } from "./evidence.js";
 import { submoduleMoves } from "./submodules.js";
 import type { CommitInfo, SubmoduleMove } from "./types.js";
 
@@ -43,7 +43,22 @@ export class GitHistory implements History {
     function* rows(output: string): Generator<string[]> {
       for (const line of pieces(output, "\n")) yield line.split(" ", range.firstParent ? 2 : undefined);
     }
-    return this.once(args, async () => graphFrom(rows(await this.clone.git(args))));
+    return this.once(["graph", rangeArguments(range)], async () =>
+      graphFrom(rows(await this.clone.git(args))),
+    );
+  }
+
+  private changes(range: Range): Promise<Change[]> {
+    return this.once(["changes", rangeArguments(range)], () =>
+      readChanges(this.clone.git, range, this.graph(range)),
+    );
+  }
+
+  /** Starts reading a range, which takes a while in a large repository, so that it happens during the first build. */
+  preload(range: Range): void {
+    (this.clone.promisor === undefined ? this.changes(range) : this.graph(range)).catch(
+      () => "is thrown when it is asked for",
+    );
   }
 
   suspicion(range: Range, crash: Diagnosis | undefined, path: string): Promise<Suspicion> {
@@ -56,13 +71,21 @@ export class GitHistory implements History {
       const clues =
         crash === undefined ? NO_CLUES : await readClues(git, range.tip, crash, this.focus.targets);
       const paths = path === "" ? this.focus.paths : [];
-      return weigh(await readChanges(git, range, graph, clues.files), clues, paths);
+      return weigh(await withDiffs(git, graph, await this.changes(range), clues), clues, paths);
     });
   }
 
   mergeBases(commit: string, others: string[]): Promise<string[]> {
     const args = ["merge-base", "--all", commit, ...others];
-    return this.once(args, async () => lines(await this.clone.git(args, { okExits: [1] })));
+    return this.once(args, async () => {
+      // One ref at the edge of a range that is read already is an ancestor, and git need not walk the range again.
+      const known = this.answers.get(
+        JSON.stringify(["graph", [commit, ...others.map((other) => `^${other}`)]]),
+      );
+      const edge =
+        others.length === 1 && known ? [...((await known) as Graph).outerParents.values()].flat() : [];
+      return edge.includes(others[0] ?? "") ? others : lines(await this.clone.git(args, { okExits: [1] }));
+    });
   }
 
   describe(commit: string): Promise<CommitInfo> {

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { InputError } from "../errors.js";
 import { digest } from "../storage/digest.js";
 import { remove } from "../storage/files.js";
 import { type Git, GitError, lines } from "./client.js";
@@ -96,6 +97,17 @@ export function variantOf(edits: Edit[], patches: Patch[]): string {
   return digest([edits.map(({ op, commit, path }) => [op, commit, path]), patches]);
 }
 
+async function inspect(git: Git, commit: string): Promise<Pick<Sources, "tree" | "hasSubmodules">> {
+  const input = `${commit}^{tree}\n${commit}:.gitmodules\n`;
+  const [tree = "", modules = ""] = lines(await git(["cat-file", "--batch-check=%(objectname)"], { input }));
+  if (tree.endsWith("missing"))
+    throw new InputError(
+      `The commit ${commit} is no longer in the repository.`,
+      "Fetch it again, and run the same command.",
+    );
+  return { tree, hasSubmodules: !modules.endsWith("missing") };
+}
+
 /** Null if an edit conflicts. The same snapshot gives the same commit on every run. */
 export async function materialise(
   clone: Clone,
@@ -103,17 +115,24 @@ export async function materialise(
   patches: Patch[],
 ): Promise<Sources | null> {
   await fetchFilesOf(clone, [snapshot.commit]);
-  await gatherSubmodules(clone, snapshot.commit);
+  let { tree, hasSubmodules } = await inspect(clone.git, snapshot.commit);
+  if (hasSubmodules) await gatherSubmodules(clone, snapshot.commit);
   let commit: string | null = snapshot.commit;
   for (const edit of snapshot.edits) commit &&= await applyEdit(clone, commit, edit);
   if (commit === null) return null;
   for (const patch of patches) commit = await applyPatch(clone, commit, patch);
-  if (commit !== snapshot.commit) await Promise.all([keep(clone, commit), gatherSubmodules(clone, commit)]);
-  const tree = (await clone.git(["rev-parse", `${commit}^{tree}`])).trim();
+  if (commit !== snapshot.commit) {
+    [{ tree, hasSubmodules }] = await Promise.all([
+      inspect(clone.git, commit),
+      keep(clone, commit),
+      gatherSubmodules(clone, commit),
+    ]);
+  }
   return {
     gitDir: clone.dir,
     commit,
     tree,
+    hasSubmodules,
     origin: snapshot.commit,
     variant: variantOf(snapshot.edits, patches),
   };

@@ -21,6 +21,7 @@ export interface Sources {
   gitDir: string;
   commit: string;
   tree: string;
+  hasSubmodules: boolean;
   /** The user's commit that this was made from: `CRASHBISECT_COMMIT`. */
   origin: string;
   /** Identifies the edits and patches that it was made with. */

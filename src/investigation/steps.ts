@@ -3,7 +3,7 @@ import { testedCommit } from "../report/view.js";
 import type { Observation } from "./evidence.js";
 import { judge, type Standard } from "./judge.js";
 import type { Step } from "./result.js";
-import type { World } from "./types.js";
+import { rangeOf, type World } from "./types.js";
 
 function buildOf({ build }: Observation): Step["build"] {
   if (build.status === "conflicts") return "conflicts";
@@ -26,9 +26,8 @@ export async function stepsOf(
   standard: Standard | undefined,
   runLog: string,
 ): Promise<Step[]> {
-  const { bad, good, find, firstParent } = question;
-  const [tip = bad, ...bases] = find === "fix" ? [good[0], bad] : [bad, ...good];
-  const graph = await history.graph({ tip, bases: bases.filter((base) => base !== undefined), firstParent });
+  const range = rangeOf(question);
+  const graph = await history.graph(range);
   const steps = evidence.all().map(async (seen): Promise<Step[]> => {
     const { snapshot, build, runs, logDir } = seen;
     const verdict = verdictOf(seen, standard);
@@ -45,7 +44,7 @@ export async function stepsOf(
       {
         ...snapshot,
         subject: (await history.describe(testedCommit(snapshot))).subject,
-        position: at === undefined ? (bases.includes(snapshot.commit) ? 0 : null) : at + 1,
+        position: at === undefined ? (range.bases.includes(snapshot.commit) ? 0 : null) : at + 1,
         ...{ verdict, kind: telling?.kind ?? null, message: telling?.message ?? build.error ?? "" },
         ...{ build: buildOf(seen), buildMs: build.durationMs, runs: runs.length, crashes: showing.length },
         peakMemoryBytes: runs.length > 0 ? Math.max(...runs.map((run) => run.peakMemoryBytes)) : null,

@@ -31,6 +31,18 @@ export interface Range {
   firstParent: boolean;
 }
 
+/** In a search for a fix, the good ref is the newer end. */
+export function rangeOf({
+  bad,
+  good,
+  find,
+  firstParent,
+}: Pick<Question, "bad" | "good" | "find" | "firstParent">): Range {
+  return find === "fix"
+    ? { tip: good[0] ?? bad, bases: [bad], firstParent }
+    : { tip: bad, bases: good, firstParent };
+}
+
 /** The repository and its submodules, read-only. It gives the same answer every time, and remembers it. */
 export interface History {
   graph(range: Range): Promise<Graph>;
