@@ -1,0 +1,133 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { dropSingles, findNeeded } from "../../src/reduce/minimise.js";
+import { crashbisectJson, scratch, testWith } from "../support/index.js";
+import { crashIn } from "../support/world.js";
+
+const ITEMS = [...Array(60).keys()];
+
+test("of 60 items it finds the needed ones, in at most 5 tests and 6 for each", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.subarray(ITEMS, { maxLength: 8 }), async (needed) => {
+      let tests = 0;
+      const found = await findNeeded(
+        ITEMS,
+        async (kept) => ++tests > 0 && needed.every((item) => kept.includes(item)),
+      );
+      expect([found, tests <= 5 + 6 * needed.length]).toEqual([needed, true]);
+    }),
+  );
+});
+
+test("whatever the flags do to each other, no single one of the result can go", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.func(fc.boolean()), async (answer) => {
+      const isEnough = async (kept) => kept.length === 12 || answer(kept.join());
+      const found = await dropSingles(await findNeeded(ITEMS.slice(0, 12), isEnough), isEnough);
+      const smaller = await Promise.all(
+        found.map((item) => isEnough(found.filter((other) => other !== item))),
+      );
+      expect([await isEnough(found), smaller.includes(true)]).toEqual([true, false]);
+    }),
+  );
+});
+
+async function reduce(script, flags, ...options) {
+  const cwd = scratch({
+    "a.c": "",
+    shcc: `#!/bin/sh\nwords=" $* "\ngiven() { case $words in *" $1 "*) ;; *) false ;; esac; }\n${script}\ntrue\n`,
+  });
+  return crashbisectJson(["reduce", "--no-source", ...options, "--", `./shcc ${flags} -c a.c -o a.o`], {
+    cwd,
+  });
+}
+
+test("overridden levels go, the lowest level stays, and another crash does not count", async () => {
+  const script =
+    crashIn("Folder", "given -fx && { given -O2 || given -O3; }") + crashIn("Other", "given -O3");
+  const { json } = await reduce(script, "-O0 -Wall -DA -I inc -fy -fx -MD -O3");
+  expect(json.reducedCommand).toEqual(["./shcc", "-fx", "-O2", "-c", "a.c"]);
+  expect(json.workarounds.map(({ change }) => change)).toEqual(["use `-O1` in place of `-O3`"]);
+});
+
+test("each offload architecture is tried alone", async () => {
+  const { json } = await reduce(
+    crashIn("Folder", "echo $words | grep -q gfx90a"),
+    "--offload-arch=gfx906,gfx90a --offload-arch=gfx1100",
+  );
+  expect(json.architectures.map(({ architecture, kind }) => `${architecture} ${kind}`)).toEqual([
+    "gfx906 pass",
+    "gfx90a segfault",
+    "gfx1100 pass",
+  ]);
+  expect([json.reducedCommand[1], json.workarounds[0].change]).toEqual([
+    "--offload-arch=gfx90a",
+    "leave out gfx90a",
+  ]);
+});
+
+test("when only all architectures together are too much, the hungriest is dropped", async () => {
+  const script = `mb=0; given --offload-arch=small && mb=$((mb + 70)); given --offload-arch=large && mb=$((mb + 130))
+${process.execPath} -e "globalThis.b = Buffer.alloc($mb << 20, 1); setTimeout(() => 0, 300)"`;
+  const { json } = await reduce(script, "--offload-arch=small --offload-arch=large", "--memory", "215M");
+  expect([json.crash.kind, json.workarounds[0].change]).toEqual(["oom", "leave out large"]);
+});
+
+test("a crash that shows on every other run is reduced too", async () => {
+  const { json } = await reduce(
+    `echo >>count\n${crashIn("Folder", "given -fx && [ $(($(wc -l <count) % 2)) = 0 ]")}`,
+    "-fa -fb -fx -fc",
+    "--no-workarounds",
+  );
+  expect(json.reducedCommand).toEqual(["./shcc", "-fx", "-c", "a.c"]);
+});
+
+test("a command that does not crash is not reduced", async () => {
+  const { json, exitCode } = await reduce("", "-O2");
+  expect([exitCode, json.status]).toEqual([1, "not-reproduced"]);
+});
+
+const BURIED = {
+  "inc/deep.h": "int unused(int);\n#pragma clang __debug llvm_fatal_error\n",
+  "a.c": '#include "deep.h"\nint main(void) { return 0; }\n',
+};
+
+testWith("clang-19", "cvise")(
+  "the source comes out small, alone, and with a script that works anywhere",
+  async () => {
+    const cwd = scratch({
+      "a.ll": `define void @spare() {\n  ret void\n}\ndeclare i32 @llvm.amdgcn.workitem.id.x()\ndefine i32 @f() {\n  %x = call i32 @llvm.amdgcn.workitem.id.x()\n  ret i32 %x\n}\n`,
+    });
+    const { json } = await crashbisectJson(
+      ["reduce", "--budget", "40s", "--", "clang-19 -O0 -Wall --target=x86_64-linux-gnu -c a.ll"],
+      { cwd },
+    );
+    expect(json.source.lines).toBeLessThan(json.source.linesBefore);
+    const { stderr } = await execa(join(cwd, "crashbisect-out/repro/run.sh"), {
+      cwd: "/",
+      reject: false,
+      env: { TMPDIR: cwd },
+    });
+    expect(stderr).toContain("Cannot select");
+  },
+);
+
+testWith("clang-19")(
+  "without cvise, the preprocessed file is kept, and the note says how to get it",
+  async () => {
+    const cwd = scratch(BURIED);
+    const { stdout: clang } = await execa("which", ["clang-19"]);
+    const { json } = await crashbisectJson(["reduce", "--", clang, "-Iinc", "-c", "a.c"], {
+      cwd,
+      env: { PATH: scratch() },
+    });
+    expect(json.notes).toEqual([expect.stringContaining("install cvise")]);
+    expect([json.source.command.slice(1), readFileSync(json.source.path, "utf8")]).toEqual([
+      ["-c", "a.c"],
+      expect.stringContaining("int unused"),
+    ]);
+  },
+);

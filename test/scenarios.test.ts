@@ -1,0 +1,31 @@
+import { expect } from "vitest";
+import { loadScenario, scenarioNames, setUp } from "../scenarios/lib/scenario.js";
+import { crashbisectJson, scratch, testWith } from "./support/index.js";
+
+function check(json, { results, culprits, kind, reducedCommand, borrowed, bump, note }) {
+  const ids = (commits) => commits.map(({ commit }) => commit);
+  if (results)
+    return expect(
+      Object.fromEntries(json.results.map((row) => [row.name, [row.state, ...ids(row.culprits)]])),
+    ).toEqual(results);
+  expect([json.status, json.crash.kind, ids(json.culprits), json.culprits.at(-1).revert]).toEqual([
+    "found",
+    kind,
+    culprits,
+    "fixes",
+  ]);
+  expect([ids(json.culprits[0].borrowed), json.culprits[0].submodule?.bump.commit]).toEqual([
+    borrowed ?? [],
+    bump,
+  ]);
+  if (reducedCommand) expect(json.reducedCommand).toEqual(reducedCommand);
+  if (note) expect(json.notes.join()).toContain(note);
+}
+
+for (const name of scenarioNames()) {
+  testWith(...(await loadScenario(name)).needs)(name, async () => {
+    const cwd = scratch();
+    for (const { args, expected } of await setUp(name, cwd))
+      check((await crashbisectJson(args, { cwd })).json, expected);
+  });
+}
