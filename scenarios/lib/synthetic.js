@@ -10,7 +10,7 @@ rm errors
 for step in steps/*.sh; do [ ! -e "$step" ] || . "./$step"; done
 out=\${1:-$CRASHBISECT_PREFIX/bin}
 mkdir -p "$out"
-{ echo '#!/bin/sh'; cat $(find . -path '*/passes/*.sh' | sort); echo true; } >"$out/shcc"
+{ echo '#!/bin/sh'; find . -path '*/passes/*.sh' -print0 | sort -z | xargs -0 cat; echo true; } >"$out/shcc"
 chmod +x "$out/shcc"
 `;
 

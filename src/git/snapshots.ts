@@ -49,12 +49,31 @@ async function merge(clone: Clone, onto: string, { op, commit }: Edit): Promise<
   const [tree = "", ...conflicts] = answer.split("\0").filter(Boolean);
   if (conflicts.length === 0) return commitTree(clone, tree, onto);
   if (op !== "pick-partly") return null;
-  const paths = [...new Set(conflicts.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
-  return viaIndex(clone, onto, tree, async (inIndex) => {
-    const removals = paths.map((path) => `0 ${"0".repeat(tree.length)}\t${path}\0`).join("");
-    const originals = await inIndex(["ls-tree", "-r", "-z", onto, "--", ...paths]);
-    await inIndex(["update-index", "-z", "--index-info"], { input: removals + originals });
-  });
+  return viaIndex(clone, onto, tree, (inIndex) =>
+    dropConflicts(inIndex, conflicts, { ours: onto, base: from, merged: tree }),
+  );
+}
+
+const CONFLICT = /^<{7} .*\n([^]*?)^={7}\r?\n[^]*?^>{7} .*\n/gm;
+
+/** Keeps all of a merge that applies. Each of `conflicts` is a line of `ls-files --stage`. */
+async function dropConflicts(
+  git: Git,
+  conflicts: string[],
+  trees: Record<"ours" | "base" | "merged", string>,
+): Promise<void> {
+  for (const path of new Set(conflicts.map((line) => line.slice(line.indexOf("\t") + 1)))) {
+    const entryIn = (tree: string): Promise<string> => git(["ls-tree", "-z", tree, "--", path]);
+    const [ours, base] = await Promise.all([entryIn(trees.ours), entryIn(trees.base)]);
+    // A new file is no conflict, though git may take it for the new name of one that we lack.
+    if (ours === "" && base === "") continue;
+    let entry = ours || `0 ${"0".repeat(trees.merged.length)}\t${path}\0`;
+    if (ours.startsWith("100")) {
+      const input = (await git(["cat-file", "blob", `${trees.merged}:${path}`])).replace(CONFLICT, "$1");
+      entry = `${ours.slice(0, 6)} ${(await git(["hash-object", "-w", "--stdin"], { input })).trim()}\t${path}\0`;
+    }
+    await git(["update-index", "-z", "--index-info"], { input: entry });
+  }
 }
 
 async function applyEdit(clone: Clone, commit: string, edit: Edit): Promise<string | null> {

@@ -2,7 +2,7 @@
 export interface Edit {
   /**
    * `pin` moves the submodule to `commit`. `revert` does nothing where `commit` is no ancestor.
-   * `pick-partly` leaves out the files that conflict.
+   * `pick-partly` leaves out the hunks that conflict.
    */
   op: "pin" | "revert" | "pick" | "pick-partly";
   commit: string;

@@ -1,21 +1,34 @@
 /** Whether these items are enough. It is asked about each set only once. */
 export type Test<T> = (kept: T[]) => Promise<boolean>;
 
-/** Most crashes need few flags, so after each of the first finds it pays to ask whether that was all. */
-const EAGER_FINDS = 3;
+/** A crash that needs one more flag is taken to be this much rarer. */
+const RARITY = 0.6;
+
+/** How likely it is, on any scale, that the first `length` of `total` items hold all that is needed beside `found`. */
+function chanceWithin(length: number, found: number, total: number): number {
+  let sum = 0;
+  // Each term is the chance of `more` further items, summed over the places where they can be.
+  for (let [more, term] = [0, 1]; term > sum * 1e-9; more++) {
+    sum += term;
+    term *=
+      (RARITY * (length - more) * (more + found + 1)) / ((more + 1) * Math.max(1, total - more - found));
+  }
+  return length < 0 ? 0 : sum;
+}
 
 /**
- * A part of `items`, in their order, that is enough. `items` as a whole must be. Each needed item costs about
- * log2(n) tests: halving finds the shortest start of the list that is enough, and its last item is needed.
+ * A part of `items`, in their order, that is enough. `items` as a whole must be. The last item of the shortest start
+ * of the list that is enough is needed. Halving the chances, and not the list, finds k of n in about log2(n choose k).
  */
 export async function findNeeded<T>(items: T[], isEnough: Test<T>): Promise<T[]> {
   let needed: T[] = [];
   for (let open = items.length; open > 0;) {
-    const isEager = needed.length <= EAGER_FINDS;
-    if (isEager && (await isEnough(needed))) break;
-    let [tooFew, enough] = [isEager ? 0 : -1, open];
+    const chance = (length: number): number => chanceWithin(length, needed.length, items.length);
+    let [tooFew, enough] = [-1, open];
     while (enough - tooFew > 1) {
-      const middle = (tooFew + enough) >> 1;
+      const half = (chance(tooFew) + chance(enough)) / 2;
+      let middle = enough - 1;
+      while (middle > tooFew + 1 && chance(middle - 1) + chance(middle) > 2 * half) middle--;
       if (await isEnough([...items.slice(0, middle), ...needed])) enough = middle;
       else tooFew = middle;
     }

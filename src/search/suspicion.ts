@@ -70,7 +70,7 @@ function evidenceFrom({ files: [top, ...deeper], functions, texts, words }: Clue
     {
       share: 0.55,
       strength: (change) =>
-        top !== undefined && change.files.includes(top) ? Math.sqrt(change.diffs?.get(top)?.length ?? 1) : 0,
+        top !== undefined && change.files.includes(top) ? Math.sqrt(change.diffs?.get(top)?.length || 1) : 0,
       reason: () => `it changes \`${top}\`, where the crash is`,
     },
     {

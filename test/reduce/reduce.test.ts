@@ -9,7 +9,7 @@ import { crashIn } from "../support/world.js";
 
 const ITEMS = [...Array(60).keys()];
 
-test("of 60 items it finds the needed ones, in at most 5 tests and 6 for each", async () => {
+test("of 60 items it finds the needed ones, in at most 7 tests and 5 for each", async () => {
   await fc.assert(
     fc.asyncProperty(fc.subarray(ITEMS, { maxLength: 8 }), async (needed) => {
       let tests = 0;
@@ -17,7 +17,7 @@ test("of 60 items it finds the needed ones, in at most 5 tests and 6 for each", 
         ITEMS,
         async (kept) => ++tests > 0 && needed.every((item) => kept.includes(item)),
       );
-      expect([found, tests <= 5 + 6 * needed.length]).toEqual([needed, true]);
+      expect([found, tests <= 7 + 5 * needed.length]).toEqual([needed, true]);
     }),
   );
 });
@@ -91,8 +91,8 @@ test("a command that does not crash is not reduced", async () => {
 });
 
 const BURIED = {
-  "inc/deep.h": "int unused(int);\n#pragma clang __debug llvm_fatal_error\n",
-  "a.c": '#include "deep.h"\nint main(void) { return 0; }\n',
+  "inc/deep.h": 'int unused(int);\nint lane(void) __asm__("llvm.amdgcn.workitem.id.x");\n',
+  "a.c": '#include "deep.h"\nint main(void) { return lane(); }\n',
 };
 
 testWith("clang-19", "cvise")(
