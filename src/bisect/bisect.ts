@@ -61,8 +61,15 @@ export function replayWords(options: Options, settings: Settings, ends: Ends, co
   const { repo, patches, out, cache } = settings;
   const fixed: Options = {
     ...options,
-    ...{ repo, patch: patches, good: ends.good.map(({ commit }) => commit), bad: ends.bad.commit },
-    ...{ out, cache: options.cache && cache, cwd: command.cwd, fromLog: undefined, crash: undefined },
+    repo,
+    patch: patches,
+    good: ends.good.map(({ commit }) => commit),
+    bad: ends.bad.commit,
+    out,
+    cache: options.cache && cache,
+    cwd: command.cwd,
+    fromLog: undefined,
+    crash: undefined,
   };
   const flags = OPTION_NAMES.flatMap((name) =>
     [fixed[name] ?? []].flat().flatMap((value) => {
@@ -89,16 +96,16 @@ export function questionFor(
 ): Question {
   const { find, firstParent, verify, jobs, expect, match } = settings;
   return {
-    ...{
-      bad: ends.bad.commit,
-      good: ends.good.map(({ commit }) => commit),
-      find,
-      firstParent,
-      verify,
-      jobs,
-      skip: rest.skip,
-    },
-    ...{ hunt: { like: rest.expected, kind: expect, pattern: match }, limits: conditions, ways: lab.ways },
+    bad: ends.bad.commit,
+    good: ends.good.map(({ commit }) => commit),
+    find,
+    firstParent,
+    verify,
+    jobs,
+    skip: rest.skip,
+    hunt: { like: rest.expected, kind: expect, pattern: match },
+    limits: conditions,
+    ways: lab.ways,
   };
 }
 
@@ -133,18 +140,16 @@ export async function bisect(
     let result: Result | undefined;
     try {
       result = await investigate({
-        ...{
-          lab,
-          settings,
-          ends,
-          reproducer,
-          notes,
-          replay,
-          signal,
-          ...budget,
-          companions: [],
-          reportDir: settings.out,
-        },
+        lab,
+        settings,
+        ends,
+        reproducer,
+        notes,
+        replay,
+        signal,
+        ...budget,
+        companions: [],
+        reportDir: settings.out,
         question,
         history,
         onProgress(event) {

@@ -70,7 +70,12 @@ async function reduced(
   const { target, flakiness } = inquiry.standard;
   try {
     return await reduceCommand({
-      ...{ reproducer, target, signal, endsAt, folder: join(reportDir, "repro"), workarounds: true },
+      reproducer,
+      target,
+      signal,
+      endsAt,
+      folder: join(reportDir, "repro"),
+      workarounds: true,
       crashing: lender(sample.crashing),
       // The packager has the bad ref's compiler, so a workaround must hold there.
       current: lender(plain(subject.question.bad)),
@@ -101,32 +106,33 @@ export async function investigate(subject: Case): Promise<Result> {
   const { command, conditions } = reproducer;
   const { status, reason, crash, expectedCrash, culprits, candidates, suspects } = found;
   return {
-    ...{
-      schemaVersion: 1,
-      status,
-      find: question.find,
-      reason,
-      crash,
-      expectedCrash,
-      culprits,
-      candidates,
-      suspects,
-    },
+    schemaVersion: 1,
+    status,
+    find: question.find,
+    reason,
+    crash,
+    expectedCrash,
+    culprits,
+    candidates,
+    suspects,
     flakiness: inquiry?.flakiness() ?? null,
     range: {
       ...ends,
       commits: (await history.graph(rangeOf(question))).commits.length,
     },
-    ...{ command: wordsOf(command), cwd: command.cwd, env: command.env },
+    command: wordsOf(command),
+    cwd: command.cwd,
+    env: command.env,
     limits: { timeoutMs: conditions.timeoutMs, memoryBytes: conditions.memoryBytes },
-    ...{ reducedCommand: reduction?.command ?? wordsOf(command), reduction, steps, builds: lab.builds },
-    ...{
-      durationMs: Date.now() - startedAt,
-      notes: [...new Set(notes)],
-      bisectLogs,
-      patch,
-      replay: subject.replay,
-    },
+    reducedCommand: reduction?.command ?? wordsOf(command),
+    reduction,
+    steps,
+    builds: lab.builds,
+    durationMs: Date.now() - startedAt,
+    notes: [...new Set(notes)],
+    bisectLogs,
+    patch,
+    replay: subject.replay,
     versions: {
       crashbisect: VERSION,
       git: lab.parts.clone.user.gitVersion,

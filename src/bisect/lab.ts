@@ -161,14 +161,12 @@ export class Lab {
       ({ key }) => key !== reproducer.key && !earlier.some(({ trials }) => key in trials),
     );
     const job = {
-      ...{
-        snapshot,
-        sources,
-        settings,
-        ways,
-        retryFailed: retries(snapshot),
-        logDir: join(out, this.logDir(snapshot, ways)),
-      },
+      snapshot,
+      sources,
+      settings,
+      ways,
+      retryFailed: retries(snapshot),
+      logDir: join(out, this.logDir(snapshot, ways)),
       trials: [
         { ...reproducer, ...repeats },
         ...others.map((other) => ({ ...other, runs: 1, patienceMs: PATIENCE_MS })),

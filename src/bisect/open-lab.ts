@@ -128,13 +128,11 @@ export async function withLab<T>(
         `The journal has ${damaged} unfinished or damaged ${damaged === 1 ? "line" : "lines"}. What they held is tested again.`,
       );
     const lab = new Lab({
-      ...{
-        out,
-        clone,
-        patches,
-        journal: entries,
-        retries: ({ commit, edits }) => retryFailed || (commit === bad && edits.length === 0),
-      },
+      out,
+      clone,
+      patches,
+      journal: entries,
+      retries: ({ commit, edits }) => retryFailed || (commit === bad && edits.length === 0),
       settings: {
         recipe,
         keys,

@@ -36,15 +36,14 @@ export async function preview(options: Options, { onProgress }: Hooks): Promise<
   });
   const commits = Number(await plan.repository.git(["rev-list", "--count", ...rangeArguments(range)]));
   return {
-    ...{
-      range: { ...ends, commits },
-      expectedBuilds: 1 + Math.max(1, Math.ceil(Math.log2(commits))) + Number(verify),
-    },
-    ...{
-      command: wordsOf(reproducer.command),
-      cwd: reproducer.command.cwd,
-      limits: { timeoutMs, memoryBytes },
-    },
-    ...{ recipe: plan.recipe, preset: plan.summary ?? null, out, cache },
+    range: { ...ends, commits },
+    expectedBuilds: 1 + Math.max(1, Math.ceil(Math.log2(commits))) + Number(verify),
+    command: wordsOf(reproducer.command),
+    cwd: reproducer.command.cwd,
+    limits: { timeoutMs, memoryBytes },
+    recipe: plan.recipe,
+    preset: plan.summary ?? null,
+    out,
+    cache,
   };
 }

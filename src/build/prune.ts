@@ -102,12 +102,12 @@ export interface CacheSurvey {
 export async function surveyCache(cacheDir: string): Promise<CacheSurvey> {
   const listed = (await listEntries(cacheDir)).reverse();
   const entries = listed.map((entry) => ({
-    ...{ commit: entry.origin, recipe: entry.recipe, bytes: storedBytes([entry]) },
-    ...{
-      usedAt: new Date(entry.usedAt).toISOString(),
-      buildMs: entry.durationMs,
-      error: entry.error ?? null,
-    },
+    commit: entry.origin,
+    recipe: entry.recipe,
+    bytes: storedBytes([entry]),
+    usedAt: new Date(entry.usedAt).toISOString(),
+    buildMs: entry.durationMs,
+    error: entry.error ?? null,
   }));
   const workspaceBytes =
     (await folderBytes(cachePath(cacheDir, "slots"))) + (await folderBytes(cachePath(cacheDir, "ccache")));

@@ -40,8 +40,13 @@ export async function unpark({ work, parked }: Slot): Promise<void> {
 async function enter(path: string, number: number, release: Release): Promise<Slot> {
   const work = join(path, "work");
   const slot = {
-    ...{ number, work, release, worktree: join(work, "src"), buildDir: join(work, "build") },
-    ...{ parked: join(path, "parked"), view: join(path, "view") },
+    number,
+    work,
+    release,
+    worktree: join(work, "src"),
+    buildDir: join(work, "build"),
+    parked: join(path, "parked"),
+    view: join(path, "view"),
   };
   try {
     await unpark(slot);

@@ -21,7 +21,10 @@ function lineWith(
     edits: [...reverts, { op: "revert", commit, path: "" }],
   });
   return {
-    ...{ ...rest, tip: bad, path: "", seeks: "crash" },
+    ...rest,
+    tip: bad,
+    path: "",
+    seeks: "crash",
     phase: reverts.length === 0 ? "searching" : "searching for a further culprit",
     snapshot: (commit) => ({ commit, edits: reverts }),
     sequel: verify && inquiry.canEdit ? sequel : undefined,

@@ -110,7 +110,10 @@ export async function describeFinding(
   const info = await history.describe(commit);
   noteWeaknesses(inquiry, inner);
   return {
-    ...{ ...info, reasons: inner.reasons(commit), revert, parents },
+    ...info,
+    reasons: inner.reasons(commit),
+    revert,
+    parents,
     submodule: inner === outer ? null : { path: line.path, bump: await history.describe(outer.commit) },
     borrowed: await Promise.all(inner.borrowed.map((each) => history.describe(each))),
     earlierForm: earlierForm

@@ -30,8 +30,14 @@ export async function findFix(
   }
   const presumedOld = await history.mergeBases(good, [base]);
   const line: Line = {
-    ...{ tip: good, bases: [base], firstParent: question.firstParent, presumedOld },
-    ...{ path: "", seeks: "fix", phase: "searching for the fix", snapshot: plain },
+    tip: good,
+    bases: [base],
+    firstParent: question.firstParent,
+    presumedOld,
+    path: "",
+    seeks: "fix",
+    phase: "searching for the fix",
+    snapshot: plain,
   };
   let outcome = await search(inquiry, line);
   // A branch that forked before the crash came in does not crash either, and holds no fix.

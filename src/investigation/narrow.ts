@@ -73,7 +73,11 @@ function situationAt(
   const { marks, unsure } = inquiry.marks(line, graph);
   const cached = line.path === "" ? inquiry.world.cached(line.snapshot(commitAt(graph, 0)).edits) : [];
   return {
-    ...{ graph, marks, weights, position: locate(graph, marks, tip), capacity: question.jobs },
+    graph,
+    marks,
+    weights,
+    position: locate(graph, marks, tip),
+    capacity: question.jobs,
     isAllowed: question.skip.size === 0 ? () => true : (at) => !question.skip.has(commitAt(graph, at)),
     running: running.flatMap((snapshot) => inquiry.placeOf(snapshot, line, graph)),
     cached: [...unsure, ...cached.flatMap((commit) => graph.index.get(commit) ?? [])],
@@ -133,7 +137,9 @@ function recordOf(line: Line, { graph, marks, position }: Situation, parents: st
     .filter((at) => above[at])
     .sort((a, b) => b - a);
   return {
-    ...{ path: line.path, seeks: line.seeks, firstParent: line.firstParent },
+    path: line.path,
+    seeks: line.seeks,
+    firstParent: line.firstParent,
     olds: [...new Set([...line.bases, ...names(position.olds.toSorted((a, b) => a - b)), ...parents])],
     news: [...new Set([line.tip, ...names([...news, position.top])])],
     candidates: names(position.candidates),

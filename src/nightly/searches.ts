@@ -80,7 +80,14 @@ export class Searches {
       text: `${name}: looking for the ${find === "fix" ? "fix" : "culprit"}`,
     });
     return investigate({
-      ...{ ...this.context, lab, settings, ends, reproducer, history, reportDir, notes: [] },
+      ...this.context,
+      lab,
+      settings,
+      ends,
+      reproducer,
+      history,
+      reportDir,
+      notes: [],
       question: questionFor(lab, settings, ends, reproducer, {
         skip: await resolveSkips(lab.parts.clone.user, settings.skip),
         expected,
@@ -134,16 +141,12 @@ export class Searches {
     if (!isOpen && shared === undefined && row.crash)
       this.reported.push({ crash: row.crash, culprits: ids, report: own });
     return {
-      ...{
-        ...row,
-        state: isOpen ? "pending" : "new",
-        report: isOpen ? null : (shared ?? own),
-        wasSearched: true,
-      },
-      ...{
-        candidates: candidates.slice(0, isOpen ? undefined : MOST_CANDIDATES),
-        passesRequired: flakiness?.passesRequired,
-      },
+      ...row,
+      state: isOpen ? "pending" : "new",
+      report: isOpen ? null : (shared ?? own),
+      wasSearched: true,
+      candidates: candidates.slice(0, isOpen ? undefined : MOST_CANDIDATES),
+      passesRequired: flakiness?.passesRequired,
       culprits: culprits.map(({ commit, author, date, subject }) => ({ commit, author, date, subject })),
       reason: status === "missing-fix" ? "The branch has lost this commit, which fixed the crash." : reason,
     };

@@ -7,8 +7,19 @@ import { InputError } from "../errors.js";
 import type { PresetRecipe } from "./types.js";
 
 const LANGUAGES: Record<string, string> = {
-  ...{ gcc: "c", cc: "c", xgcc: "c", cc1: "c", "g++": "c++", "c++": "c++", "xg++": "c++", cc1plus: "c++" },
-  ...{ gfortran: "fortran", f951: "fortran", gdc: "d", gccgo: "go", gccrs: "rust" },
+  gcc: "c",
+  cc: "c",
+  xgcc: "c",
+  cc1: "c",
+  "g++": "c++",
+  "c++": "c++",
+  "xg++": "c++",
+  cc1plus: "c++",
+  gfortran: "fortran",
+  f951: "fortran",
+  gdc: "d",
+  gccgo: "go",
+  gccrs: "rust",
 };
 
 function languagesOf(command: Command): string[] {

@@ -60,14 +60,16 @@ export async function reduce(
   const { tried, runs } = await runUntilFailure(probing, reducibleUnits(command));
   const hunt = { like: expected, kind: settings.expect, pattern: settings.match };
   const unreduced = (status: Reduced["status"], note: string): Reduced => ({
-    ...{
-      status,
-      crash: diagnosisOf(tried),
-      command: wordsOf(command),
-      reducedCommand: wordsOf(command),
-      cwd: command.cwd,
-    },
-    ...{ compiles: runs, workarounds: [], architectures: [], source: null, notes: [note] },
+    status,
+    crash: diagnosisOf(tried),
+    command: wordsOf(command),
+    reducedCommand: wordsOf(command),
+    cwd: command.cwd,
+    compiles: runs,
+    workarounds: [],
+    architectures: [],
+    source: null,
+    notes: [note],
   });
   if (!shows(tried, hunt)) {
     const hint = expected
@@ -80,7 +82,12 @@ export async function reduce(
   const installed: Lend = (use) => use({});
   try {
     const { command: reducedCommand, ...reduction } = await reduceCommand({
-      ...{ reproducer, workarounds, endsAt, first: tried, crashing: installed, current: installed },
+      reproducer,
+      workarounds,
+      endsAt,
+      first: tried,
+      crashing: installed,
+      current: installed,
       target: hunt.pattern === undefined ? { like: diagnosisOf(tried) } : hunt,
       runsPerTrial: runs > 1 ? FLAKY_REPEATS : 1,
       source: source ? "shrink" : "none",

@@ -194,7 +194,10 @@ class Reducer {
     await copyFile(file, join(folder, name));
     const linesOf = (bytes: Buffer): number => bytes.toString("latin1").trimEnd().split("\n").length;
     return {
-      ...{ name, path: join(folder, name), linesBefore: linesOf(before), lines: linesOf(after) },
+      name,
+      path: join(folder, name),
+      linesBefore: linesOf(before),
+      lines: linesOf(after),
       command: [
         reproducer.command.program,
         ...argsOf(kept).map((word) => (word === whole.name ? name : word)),

@@ -6,6 +6,12 @@ import { commitLine, VERDICT_TONES } from "./progress.js";
 
 const [WIDTH, LEFT, RIGHT] = [960, 70, 930];
 const ROW = 13;
+const EDIT_LABELS = {
+  pin: "in the submodule",
+  revert: "with a revert",
+  pick: "patched",
+  "pick-partly": "patched",
+};
 
 type Placed = Step & { position: number; number: number };
 
@@ -57,11 +63,13 @@ function frame(result: Result, name: string, base: number, parts: string[]): str
 export function rangeChart(result: Result): string {
   const steps = placedSteps(result);
   const row = Math.min(ROW, 500 / steps.length);
-  const rows = steps.map((step, at) =>
-    marker(step, across(result, step.position), Math.round(28 + at * row)),
-  );
+  const rows = steps.map((step, at) => {
+    const [x, y] = [across(result, step.position), Math.round(28 + at * row)];
+    const edit = step.edits.at(-1)?.op;
+    return marker(step, x, y) + (edit === undefined ? "" : label(x - 10, y + 4, "end", EDIT_LABELS[edit]));
+  });
   return frame(result, "The probes along the range", Math.round(30 + steps.length * row), [
-    label(LEFT - 14, 32, "end", "first"),
+    label(LEFT - 10, 32, "end", "step 1"),
     ...rows,
   ]);
 }

@@ -8,8 +8,13 @@ import { buildText, editsText, outcomeText, VERDICT_TONES } from "./progress.js"
 import { phraseText } from "./text.js";
 import { testedCommit } from "./view.js";
 
-function stepHtml(step: Step, number: number, log: string | null | undefined): string {
-  const memory = step.peakMemoryBytes ? `peak ${size(step.peakMemoryBytes)}` : "";
+function stepHtml(
+  step: Step,
+  number: number,
+  log: string | null | undefined,
+  isAboutMemory: boolean,
+): string {
+  const memory = isAboutMemory && step.peakMemoryBytes ? `peak ${size(step.peakMemoryBytes)}` : "";
   const facts = [editsText(step), outcomeText(step), buildText(step), memory].filter(Boolean).join("; ");
   const summary =
     `<span class="verdict ${VERDICT_TONES[step.verdict]}">${step.verdict}</span> <code>${escapeHtml(shortId(testedCommit(step)))}</code> ` +
@@ -23,11 +28,12 @@ export function renderHtml(
   result: Result,
   logs: (string | null)[],
 ): string {
+  const isAboutMemory = result.crash?.kind === "oom";
   const shown = sections.filter(({ folded }) => !folded).map(sectionHtml);
   const charts = [
     '<h2>The range</h2><p class="dim"><span class="good">●</span> good <span class="bad">■</span> bad <span class="unsure">▲</span> untestable</p>',
     rangeChart(result),
-    ...(result.crash?.kind === "oom" ? ["<h2>Peak memory by commit</h2>", memoryChart(result)] : []),
+    ...(isAboutMemory ? ["<h2>Peak memory by commit</h2>", memoryChart(result)] : []),
   ];
   return page(phraseText(title), [
     `<h1 class="${tone}"><span>${phraseHtml(title)}</span></h1>`,
@@ -36,7 +42,7 @@ export function renderHtml(
     ...(result.steps.length > 1 ? charts : []),
     ...shown.slice(1),
     "<h2>Steps</h2>",
-    ...result.steps.map((step, at) => stepHtml(step, at + 1, logs[at])),
+    ...result.steps.map((step, at) => stepHtml(step, at + 1, logs[at], isAboutMemory)),
     "<h2>More</h2>",
     ...sections.filter(({ folded }) => folded).map(sectionHtml),
   ]);

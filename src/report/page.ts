@@ -17,7 +17,7 @@ code { padding: .1em .3em } pre { padding: .7rem; margin: .4rem 0; white-space: 
 table { border-collapse: collapse } th, td { text-align: left; padding: .2rem .8rem .2rem 0; border-bottom: 1px solid var(--line) }
 details { border-top: 1px solid var(--line); padding: .35rem 0 } summary { cursor: pointer } :target { background: var(--shade) }
 .good { color: var(--good) } .bad { color: var(--bad) } .unsure { color: var(--unsure) } .dim { color: var(--dim) }
-.verdict { display: inline-block; min-width: 5.6em; font-weight: 600 } .wide { overflow-x: auto; white-space: nowrap }
+.verdict { display: inline-block; min-width: 6.3em; font-weight: 600 } .wide { overflow-x: auto; white-space: nowrap }
 svg { width: 100%; height: auto; font-size: 12px } svg text { fill: var(--dim) } svg .mark { fill: currentColor }
 svg .axis { stroke: var(--line); stroke-width: 2; fill: none } svg .rule { stroke: currentColor; stroke-dasharray: 4 3 }`;
 

@@ -25,8 +25,10 @@ describe("a pasted command", () => {
 
   test("keeps its folder and variables", () => {
     expect(parse("(cd build && exec env - A=1 B='x y' cc -c a.c)")).toEqual({
-      ...{ program: "cc", args: ["-c", "a.c"] },
-      ...{ cwd: "/here/build", env: { A: "1", B: "x y" } },
+      program: "cc",
+      args: ["-c", "a.c"],
+      cwd: "/here/build",
+      env: { A: "1", B: "x y" },
     });
   });
 

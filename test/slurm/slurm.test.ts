@@ -32,13 +32,11 @@ async function setUp() {
   const env = { SLURM_CONF: join(folder, "slurm.conf") };
   const slurm = async (program, ...args) => (await execa(program, args, { env, cwd: folder })).stdout;
   return {
-    ...{
-      ...world,
-      env,
-      slurm,
-      release: () => writeFiles(world.home, { go: "" }),
-      stalled: () => until(() => world.builds().length === 3),
-    },
+    ...world,
+    env,
+    slurm,
+    release: () => writeFiles(world.home, { go: "" }),
+    stalled: () => until(() => world.builds().length === 3),
     running: async () =>
       (await slurm("squeue", "--noheader", "--states=RUNNING,PENDING", "--format=%i"))
         .split("\n")
