@@ -48,9 +48,7 @@ export async function prepare(options: Options, notify: (text: string) => void):
   ]);
   await requirePaths(repository, settings.paths, ends);
   if (settings.reduceSource) await requireTools(["cvise"]);
-  const isLibrary = (plan.recipe.build ?? plan.recipe.fetch) === undefined;
-  const setting = { repository, ends: commits, isLibrary, hasCompiler: settings.compiler !== undefined };
-  const reproducer = await prepareReproducer(command, conditionsOf(settings), setting, notes);
+  const reproducer = await prepareReproducer(command, conditionsOf(settings), plan, commits, notes);
   if (plan.summary !== undefined) notes.push(`The preset builds ${plan.summary}.`);
   notes.forEach(notify);
   return { settings, plan, ends, reproducer, expected, skip, notes };

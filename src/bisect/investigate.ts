@@ -14,6 +14,7 @@ import type { Lend, Reduction } from "../reduce/types.js";
 import type { Settings } from "../settings/types.js";
 import { VERSION } from "../version.js";
 import { type Pursued, pursue, type Pursuit } from "./loop.js";
+import { phaseEvent } from "./progress.js";
 import type { Ends } from "./range.js";
 
 export interface Case extends Pursuit {
@@ -83,8 +84,7 @@ async function reduced(
       // A miss only leaves a flag in, so a third of the runs of a verdict will do.
       runsPerTrial: Math.ceil((flakiness?.passesRequired ?? 1) / 3),
       source: settings.reduceSource ? "shrink" : "preprocess",
-      onPhase: (phase) =>
-        onProgress({ type: "standing", phase, testing: [], candidates: null, stepsLeft: null, msLeft: null }),
+      onPhase: (phase) => onProgress(phaseEvent(phase)),
     });
   } catch (error) {
     if (!deadline.aborted || subject.signal.aborted) throw error;

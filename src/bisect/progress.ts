@@ -22,3 +22,8 @@ export interface Hooks {
   signal?: AbortSignal;
   onProgress?: OnProgress;
 }
+
+/** For work that is no search, and so has no end in sight. */
+export function phaseEvent(phase: string, testing: Standing["testing"] = []): ProgressEvent {
+  return { type: "standing", phase, testing, candidates: null, stepsLeft: null, msLeft: null };
+}

@@ -6,7 +6,9 @@ import { shortId } from "../report/format.js";
 import { boundaryOf, commitAt, parentsOf } from "../search/graph.js";
 import { withEdit } from "./evidence.js";
 import { type Inquiry, markOf } from "./inquiry.js";
-import { type Found, narrow, type Outcome, sampleStretch, type Stuck } from "./narrow.js";
+import { narrow } from "./narrow.js";
+import type { Found, Outcome, Stuck } from "./outcome.js";
+import { sampleStretch } from "./probing.js";
 import type { Line, SearchRecord } from "./types.js";
 
 /** Two breakages may overlap. Each further one costs another search for its edges. */

@@ -7,7 +7,7 @@ import { plain } from "./evidence.js";
 import { describeFinding, describeStuck, enterSubmodules, testCure, whyUntestable } from "./findings.js";
 import { findFix } from "./fix.js";
 import type { Inquiry } from "./inquiry.js";
-import type { NewBase, Outcome, Stuck } from "./narrow.js";
+import type { NewBase, Outcome, Stuck } from "./outcome.js";
 import { type Conclusion, conclusion, type Line } from "./types.js";
 
 function lineWith(

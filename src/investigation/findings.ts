@@ -8,7 +8,7 @@ import { search } from "./borrow.js";
 import { plain, withEdit } from "./evidence.js";
 import { type Inquiry, markOf } from "./inquiry.js";
 import { isError, isNearLimit } from "./judge.js";
-import type { Found, Stuck } from "./narrow.js";
+import type { Found, Stuck } from "./outcome.js";
 import type { Culprit, RevertOutcome } from "./result.js";
 import type { Conclusion, SearchRecord } from "./types.js";
 

@@ -58,6 +58,10 @@ export interface Outcome extends Row {
   passesRequired?: number;
 }
 
+export function rowOf({ name, state, kind, crash, culprits, candidates, reason, report }: Outcome): Row {
+  return { name, state, kind, crash, culprits, candidates, reason, report };
+}
+
 const statePath = (folder: string): string => join(folder, "state.json");
 
 export async function readState(folder: string): Promise<NightlyState> {

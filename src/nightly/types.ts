@@ -39,3 +39,16 @@ export interface PastNight {
   /** The names in each state. */
   states: Partial<Record<State, string[]>>;
 }
+
+export function emptyRow(name: string): Row {
+  return {
+    name,
+    state: "pending",
+    kind: null,
+    crash: null,
+    culprits: [],
+    candidates: [],
+    reason: null,
+    report: null,
+  };
+}

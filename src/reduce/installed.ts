@@ -1,7 +1,7 @@
 // `crashbisect reduce`: one command, on the compiler that is installed.
 import { join } from "node:path";
 import { deadlineFor } from "../bisect/deadline.js";
-import type { Hooks } from "../bisect/progress.js";
+import { type Hooks, phaseEvent } from "../bisect/progress.js";
 import { wordsOf } from "../command/quote.js";
 import { identifyTool } from "../command/tools.js";
 import { diagnosisOf, shows } from "../crash/same-crash.js";
@@ -11,8 +11,9 @@ import { commandFrom } from "../reproducer/from-settings.js";
 import { requireRunnable, requireSources } from "../reproducer/preflight.js";
 import { conditionsOf, resolveSettings } from "../settings/resolve.js";
 import type { Options } from "../settings/types.js";
+import { FLAKY_REPEATS, runUntilFailure } from "./confirm.js";
 import { reducibleUnits } from "./flags.js";
-import { FLAKY_REPEATS, reduceCommand, runUntilFailure } from "./reduce.js";
+import { reduceCommand } from "./reduce.js";
 import { Trials } from "./trials.js";
 import type { Lend, Reduction } from "./types.js";
 
@@ -93,15 +94,7 @@ export async function reduce(
       source: source ? "shrink" : "none",
       folder: join(settings.out, "repro"),
       signal: AbortSignal.any([deadline, ...(hooks.signal ? [hooks.signal] : [])]),
-      onPhase: (phase) =>
-        hooks.onProgress?.({
-          type: "standing",
-          phase,
-          testing: [],
-          candidates: null,
-          stepsLeft: null,
-          msLeft: null,
-        }),
+      onPhase: (phase) => hooks.onProgress?.(phaseEvent(phase)),
     });
     if (reduction.source !== null) await writeReproducer(reduction.source, command, settings.out);
     return { ...unreduced("reduced", ""), reducedCommand, ...reduction, compiles: runs + reduction.compiles };

@@ -8,7 +8,8 @@ import type { Target } from "../crash/types.js";
 import { findTool, howToGet } from "../exec/tools.js";
 import type { Reproducer } from "../oracle/types.js";
 import { remove } from "../storage/files.js";
-import { reduceFlags, reducibleUnits, restoreFlags } from "./flags.js";
+import { confirmedFlags, runUntilFailure } from "./confirm.js";
+import { reducibleUnits, restoreFlags } from "./flags.js";
 import { CviseError, makeStandalone, runCvise, type Standalone } from "./source.js";
 import { type Goal, meets, type Tried, Trials } from "./trials.js";
 import type { Lend, ReducedSource, Reduction } from "./types.js";
@@ -34,33 +35,8 @@ export interface ReduceRequest {
   onPhase: (phase: string) => void;
 }
 
-/** Runs in which a command that crashed before must crash again. */
-export const CONFIRMING_RUNS = 20;
-export const FLAKY_REPEATS = 12;
 const LONGEST_SHRINK_MS = 60 * 60_000;
 const SHOWN_BYTES = 4000;
-
-/** The first run that does not pass, and how many it took. */
-export async function runUntilFailure(
-  trials: Trials,
-  units: Unit[],
-): Promise<{ tried: Tried; runs: number }> {
-  for (let runs = 1; ; runs++) {
-    const tried = await trials.once(units);
-    if (tried.kind !== "pass" || tried.matched || runs >= CONFIRMING_RUNS) return { tried, runs };
-  }
-}
-
-/** Reduces, confirms, and reduces again with more care if the confirmation shows that a shortcut was wrong. */
-async function confirmedFlags(all: Unit[], trials: Trials, goal: Goal): Promise<Unit[]> {
-  const reduced = await reduceFlags(all, async (units) => meets(await trials.run(units), goal));
-  const { tried, runs } = await runUntilFailure(trials, reduced);
-  if (runs > 1 && trials.repeats === 1) trials.repeats = FLAKY_REPEATS;
-  else if (meets(tried, goal)) return reduced;
-  else if (trials.usesDebugger) return all;
-  else trials.usesDebugger = true;
-  return confirmedFlags(meets(tried, goal) ? reduced : all, trials, goal);
-}
 
 class Reducer {
   readonly notes: string[] = [];

@@ -1,6 +1,7 @@
 // What is wrong with a command must show now, and not after an hour's build.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Recipe } from "../build/types.js";
 import { identifyTool } from "../command/tools.js";
 import type { Command } from "../command/types.js";
 import { argsOf, sourcesOf, toUnits, type Unit } from "../command/units.js";
@@ -110,22 +111,15 @@ async function untrackedPaths(
   });
 }
 
-export interface Setting {
-  repository: Repository;
-  /** The bad commit, then the good ones. */
-  ends: string[];
-  isLibrary: boolean;
-  /** Whether `--compiler` stands in for the command's program. */
-  hasCompiler: boolean;
-}
-
+/** `ends` has the bad commit, and then the good ones. */
 export async function prepareReproducer(
   typed: Command,
   conditions: Conditions,
-  setting: Setting,
+  { repository, recipe }: { repository: Repository; recipe: Recipe },
+  ends: string[],
   notes: string[],
 ): Promise<Reproducer> {
-  const { repository, ends, isLibrary } = setting;
+  const isLibrary = (recipe.build ?? recipe.fetch) === undefined;
   const command = isLibrary ? typed : withoutPrecompiledHeader(typed, notes);
   const ownPaths = isLibrary ? await untrackedPaths(command, repository, ends, notes) : [];
   const followsCommit = (path: string): boolean => {
@@ -150,7 +144,7 @@ export async function prepareReproducer(
     const isBuilt =
       !isLibrary &&
       (identifyTool(command.program).family !== null ||
-        setting.hasCompiler ||
+        recipe.compiler !== undefined ||
         (!existsSync(resolve(command.cwd, command.program)) && !command.program.includes("/")));
     if (!isBuilt && !(command.program.includes("/") && followsCommit(command.program)))
       requireRunnable(command);

@@ -16,15 +16,18 @@ function parseToml(path: string): Record<string, unknown> {
   if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_FILE) {
     throw new InputError(`${path} is larger than 8 MiB, the most for a scenario file.`);
   }
-  const text = readText(path, "the scenario file");
+  // A file that was copied from a web page has no-break spaces.
+  const text = readText(path, "the scenario file").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   try {
-    return parse(text.replaceAll("\r\n", "\n"));
+    return parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const line = text.split("\n")[error.line - 1] ?? "";
-    const odd = /[\u00a0\u200b\u2018\u2019\u201c\u201d]/.test(line)
-      ? "The line holds a typographic quote or blank: type it again. "
-      : "";
+    const odd = line.startsWith("```")
+      ? "Remove the lines with ```, which are Markdown. "
+      : /[\u200b\u2018\u2019\u201c\u201d]/.test(line)
+        ? "The line holds a typographic quote or an invisible character: type it again. "
+        : "";
     throw new InputError(
       `${path}:${error.line}: ${error.message.split("\n")[0]}`,
       `${odd}Each line is key = "value". Text with backslashes or double quotes goes between single quotes.`,

@@ -17,7 +17,7 @@ test.each(["8", "", "1,5G", "-1G", "0s", "1m30", "5 parsecs"])("%j is neither", 
 
 test("a file of version 1, as Windows saves it, with paths from its own folder", () => {
   const text =
-    '\ufeffversion = 1\r\nrepo = "src"\r\ngood = ["a", "b"]\r\nno-verify = true\r\nbuild-jobs = 2\r\nbuild = """\r\nmake\r\n"""\r\n';
+    '\ufeffversion = 1\r\nrepo = "src"\r\ngood = ["a", "b"]\r\nno-verify = true\r\nbuild-jobs\u00a0= 2\rbuild = """\r\nmake\r\n"""\r\n';
   for (const encoding of ["utf8", "utf16le"]) {
     const folder = scratch({ "s.toml": Buffer.from(text, encoding) });
     expect(readScenario(join(folder, "s.toml"))).toEqual({
@@ -40,6 +40,7 @@ test.each([
   ["\ngood = v1", /s\.toml:2: /],
   ["good = \u201cv1\u201d", /typographic/],
   ["version = 2", /Upgrade/],
+  ["```toml", /Markdown/],
 ])("%s is refused", (text, message) =>
   expect(() => readScenario(join(scratch({ "s.toml": text }), "s.toml"))).toThrow(message),
 );
