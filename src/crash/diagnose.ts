@@ -21,7 +21,7 @@ const LONGEST_MESSAGE = 600;
 const MAY_TELL = new RegExp(
   "error|fatal|memory|assertion|unreachable|signal|fault|killed|abort|illegal|trap|exce|terminat|stack|panick|" +
     "not found|not loaded|not recognized|no such file|denied|bug report|bailing|sorry|corrupt|alloc|free|chunk|" +
-    "detected|virtual method|undefined|definition|relocation|symbol|\\bld\\b|code|status|BFD|space|quota",
+    "detected|virtual method|undefined|definition|relocation|symbol|\\bld\\b|code|status|BFD|space|quota|-[SF]-\\d",
   "i",
 );
 /** Lines that repeat the user's own text, which may hold any words. */
@@ -81,6 +81,8 @@ function fromEnding({ exitCode, signal, timedOut, exceededMemory }: Ending): Fin
   if (timedOut || exitCode === 124) return { kind: "timeout", message: "Went past the time limit" };
   const known = SIGNALS.find(({ name, number }) => name === signal || 128 + number === exitCode);
   if (known) return { kind: known.kind, message: known.text };
+  // Windows says how a program died only in this number.
+  if (Math.abs(exitCode ?? 0) > 255) return fromText([`exit code ${exitCode}`]);
   // Someone else ended it, or it could not start.
   if (signal) return { kind: "infrastructure", message: `Ended by ${signal}` };
   const isUnrunnable = exitCode === 126 || exitCode === 127;

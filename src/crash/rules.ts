@@ -18,6 +18,8 @@ const TOOL = String.raw`^\s{0,16}(?:(?:[A-Za-z]:)?[^\s:]{1,300} ?: ){0,2}`;
 /** The place in the user's source, or the program's name. */
 const PLACE = String.raw`^\s{0,16}(?:(?:[A-Za-z]:)?[^:"]{1,400}(?::\d{1,9}){0,2} ?: ?)?`;
 const FILE = String.raw`(?<file>(?:[A-Za-z]:)?[^\s:,]{1,400})`;
+/** How classic Flang and NVIDIA's Fortran number a severe or fatal error. */
+export const PGI = String.raw`^\s{0,16}(?:F90|PGF90|NVFORTRAN)-[SF]-\d{4}-`;
 
 const rules = (kind: Kind, ...sources: (string | [string, Omit<Rule, "kind" | "pattern">])[]): Rule[] =>
   sources.map((source) => {
@@ -46,6 +48,16 @@ export const SIGNALS: Signal[] = [
   { name: "SIGFPE", number: 8, kind: "ice", text: "Floating point exception", exception: "C0000094" },
 ];
 
+/** GCC words a signal in the user's language, even where its own messages are not translated. */
+const TRANSLATED: Partial<Record<string, string>> = {
+  SIGKILL: "Processus arrêté|Getötet|Terminado \\(killed\\)|Ucciso|Morto|Убито|已杀死|強制終了",
+  SIGSEGV:
+    "Erreur de segmentation|Speicherzugriffsfehler|Violación de segmento|Errore di segmentazione|" +
+    "Falha de segmentação|Ошибка сегментирования|段错误",
+  SIGABRT: "Abandon|Abgebrochen|Abortado|Annullato|Аварийный останов|已放弃",
+  SIGILL: "Instruction non permise|Ungültiger Maschinenbefehl|Instrucción ilegal|非法指令",
+};
+
 function windowsException(code: string): string {
   const unsigned = parseInt(code, 16);
   const spellings = `0x${code}|0x${code.toLowerCase()}|${unsigned}|${unsigned - 2 ** 32}`;
@@ -56,10 +68,11 @@ function windowsException(code: string): string {
 function signalRules({ name, number, kind, text, exception }: Signal): Rule[] {
   const words = text.replace("Aborted", "Abort(?:ed| trap)").replace("breakpoint", "(?:breakpoint|BPT)");
   const said = `(?:${words.replace("Floating point", "Floating[ -]point")})`;
+  const translated = `(?:${said}|${TRANSLATED[name] ?? "(?!)"})`;
   const patterns = [
     String.raw`${TOOL}error: unable to execute command: ${said}`,
     String.raw`${TOOL}error: [\w -]{1,40} command failed (?:with exit code ${128 + number}|due to signal ${number})\b`,
-    String.raw`${PLACE}(?:internal compiler|fatal) error: ${said}(?: signal terminated program | \(program |(?:: \d+)?$)`,
+    String.raw`${PLACE}(?:internal compiler|fatal) error: ${translated}(?: signal terminated program | \(program |(?:: \d+)?$)`,
     String.raw`${TOOL}(?:fatal )?error ?: .{1,80} (?:terminated with|died due to|interrupted by) (?:signal ${number}|${name})\b`,
     String.raw`^\s*nvcc error\s*: '\S+' died due to signal ${number}\b`,
     String.raw`${TOOL}(?:line \d+: )?\s*(?:\d+ )?${said}(?:: \d+)?(?:\s+\(core dumped\).*|\s{2,}\S.*)?$`,
@@ -91,6 +104,8 @@ export const RULES: Rule[] = [
     String.raw`${PLACE}(?:[Cc]atastrophic error|fatal error(?:: error in backend)?|ptxas fatal\s*): (?<message>out of memory|Memory allocation failure)`,
     String.raw`${TOOL}(?:(?:fatal )?error: )?(?<message>[^"'\u2018]{0,300}: (?:Cannot allocate memory|[Mm]emory exhausted))$`,
   ),
+  ...rules("oom", [windowsException("C0000017"), { message: "Out of memory" }]),
+  ...rules("oom", [windowsException("C000012D"), { message: "The paging file is too small" }]),
   ...rules("timeout", [String.raw`^\s*timeout: sending signal `, { message: "Stopped by timeout" }]),
   ...rules("unreachable", [
     String.raw`^\s*UNREACHABLE executed(?: at (?<file>.{1,400}):(?<line>\d+))?!`,
@@ -131,6 +146,7 @@ export const RULES: Rule[] = [
     String.raw`^\s*(?<message>\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|pure virtual method called)`,
     String.raw`^==\d+==ERROR: (?<message>\w+Sanitizer: [\w-]+)`,
   ),
+  ...rules("abort", [windowsException("C0000374"), { message: "Heap corruption" }]),
   ...SIGNALS.flatMap(signalRules),
   ...rules(
     "ice",
@@ -140,11 +156,12 @@ export const RULES: Rule[] = [
     String.raw`^\s*thread '(?:rustc|main|opt |coordinator).{0,80} panicked at ${FILE}:(?<line>\d+)`,
     String.raw`${PLACE}(?<message>fatal internal error: .*?)(?: at ${FILE}\((?<line>\d+)\))?$`,
     String.raw`${PLACE}(?<message>(?:[Ii]nternal(?: [Cc]ompiler)? [Ee]rror|INTERNAL COMPILER ERROR)\b.*)`,
+    String.raw`${PGI}(?<message>Internal compiler error.*)`,
     String.raw`${PLACE}(?<message>confused by earlier errors, bailing out|the compiler unexpectedly panicked)`,
     String.raw`${TOOL}(?:error: )?(?<message>BFD .{1,100} (?:internal error|assertion fail).*)`,
     String.raw`${TOOL}error: (?<message>[\w -]{1,40} command failed due to signal)`,
     [
-      String.raw`^\s*(?:PLEASE|Please) submit a (?:full )?bug report|^\s*Stack dump:$`,
+      String.raw`^\s*(?:PLEASE|Please) submit a (?:full )?bug report|^\s*Stack dump:$|Stack dump without symbol names \(ensure`,
       { message: "Crashed" },
     ],
   ),
@@ -158,6 +175,9 @@ export const RULES: Rule[] = [
     String.raw`^\s*(?<message>'[^']{1,300}' is not recognized as an internal or external command)`,
     String.raw`${TOOL}(?:fatal )?error: (?<message>[^"]{0,400}(?:Read-only file system|Input/output error|Too many open files)['.]?)$`,
   ),
+  ...["C0000135", "C0000139", "C000007B", "C0000142"].flatMap((code) =>
+    rules("infrastructure", [windowsException(code), { message: `A DLL cannot be loaded (0x${code})` }]),
+  ),
   ...rules(
     "link-error",
     String.raw`^\s*(?:\S{0,300}[\\/-])?(?:ld|lld|ld\.\w+|ld64\.lld|lld-link|wasm-ld|mold|nvlink)(?:-\d+)?(?:\.exe)?:? (?:fatal )?error\s*: (?<message>.*)`,
@@ -169,6 +189,7 @@ export const RULES: Rule[] = [
   ),
   ...rules(
     "compile-error",
+    String.raw`${PGI}(?<message>.*)`,
     String.raw`^(?<message>${PLACE.slice(1)}(?:fatal |Fatal |catastrophic )?[Ee]rror(?:\[\w+\]| [A-Z]+\d+| #\d+(?:-D)?)? *: .*)`,
     String.raw`^(?<message>${PLACE.slice(1)}sorry, unimplemented: .*|\s*(?:ptxas|nvcc) .{0,200}(?:error|fatal)\s*: .*)`,
   ),

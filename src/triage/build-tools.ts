@@ -1,4 +1,5 @@
 // What build tools say about their steps. Another build tool is another row.
+import { isSourceFile } from "../command/units.js";
 import type { Ending } from "../crash/diagnose.js";
 import { SIGNALS } from "../crash/rules.js";
 
@@ -11,12 +12,16 @@ export type Remark =
       target?: string;
       ending: Ending;
       tool?: string;
+      /** The command itself, or else a word by which to find it among the earlier lines. */
+      command?: string;
       commandHolds?: string;
       isIgnored?: boolean;
     }
   | { type: "folder"; path: string; leaves?: boolean }
   /** Other steps go on, so the output of an opened step is over. */
   | { type: "progress" }
+  /** A step begins, and all that follows is its own, up to the next one. */
+  | { type: "heading"; source?: string }
   | { type: "success" }
   /** All errors are about to be listed again. */
   | { type: "summary" };
@@ -24,8 +29,24 @@ export type Remark =
 type Groups = Partial<Record<string, string>>;
 
 function endingOf({ code, signal }: Groups): Ending {
-  const known = SIGNALS.find(({ text }) => signal?.startsWith(text.slice(0, 5)));
+  const known = SIGNALS.find(
+    ({ text, number }) => signal === `${number}` || signal?.startsWith(text.slice(0, 5)),
+  );
   return { exitCode: code === undefined ? null : Number(code), signal: known?.name ?? null };
+}
+
+/** Xcode escapes the spaces in a path, and heads a batch with "Compiling" and all of its files. */
+function onlySourceIn(heading: string): string | undefined {
+  const sources = heading
+    .split(/(?<!\\) /)
+    .filter((word) => isSourceFile(word) && !word.startsWith("Compiling\\"));
+  return sources.length === 1 ? sources[0]?.replaceAll("\\", "") : undefined;
+}
+
+/** Without the words that follow it, the command was cut short. */
+function beforeArgs(text: string): string {
+  const end = text.lastIndexOf(" with args ");
+  return end < 0 ? `${text} ...` : text.slice(0, end);
 }
 
 const MAKE = String.raw`(?:\S*-)?g?make(?:\.exe)?(?:\[\d+\])?: `;
@@ -33,12 +54,17 @@ const MAKE = String.raw`(?:\S*-)?g?make(?:\.exe)?(?:\[\d+\])?: `;
 const ROWS: [string, (groups: Groups) => Remark][] = [
   // Ninja
   [
-    String.raw`FAILED: (?:\[code=(?<code>\d+)\] )?(?<target>\S+)`,
+    String.raw`FAILED: (?:\[code=(?<code>-?\d+)\] )?(?<target>\S+)`,
     (g) => ({ type: "opens", target: g.target ?? "", ending: endingOf(g) }),
+  ],
+  // samurai, which Alpine installs as Ninja
+  [
+    String.raw`(?:ninja|samu): job failed(?: with status (?<code>\d+))?: (?<command>.+)`,
+    (g) => ({ type: "opens", target: "", ending: endingOf(g), command: g.command }),
   ],
   // Bazel
   [
-    String.raw`ERROR: .{1,500}?:\d+:\d+: (?<step>(?:Compiling|Linking|C\+\+ compilation of rule) .{1,500}?) (?:\[for \w+\] )?failed:? \((?:Exit (?<code>\d+)|(?<signal>[^)]{1,40}))\)(?:: (?<tool>\S+) failed: error executing (?:\w+ )?command ?(?:\(from [^)]*\) ?)?(?<command>.*))?`,
+    String.raw`ERROR: .{1,500}?:\d+:\d+: (?<step>(?:Compiling|Linking|C\+\+ compilation of rule) .{1,500}?) (?:\[for \w+\] )?failed(?::? \((?:Exit (?<code>-?\d+)|(?<signal>[^)]{1,40}))\))?(?::? (?<tool>\S+) failed: error executing (?:\w+ )?command ?(?:\(from [^)]*\) ?)?(?<command>.*))?`,
     (g) => ({
       type: "opens",
       target: g.step ?? "",
@@ -50,8 +76,18 @@ const ROWS: [string, (groups: Groups) => Remark][] = [
   ],
   // Make and SCons
   [
-    String.raw`(?:${MAKE}|scons: )(?:\*\*\* )?\[(?:[^\]]{0,400}: )?(?<target>[^\]]{1,500})\] (?:(?:Error|Fehler|Erreur) (?<code>-?\d+)|(?<signal>[A-Z][\w/ ]+))(?<ignored>.*\(ignored\))?`,
+    String.raw`(?:${MAKE}|scons: )(?:\*\*\* )?\[(?:[^\]]{0,400}: )?(?<target>[^\]]{1,500})\] (?:(?:Errore?|Erro|Fehler|Erreur|Ошибка|错误|エラー) (?<code>-?\d+)|(?<signal>[A-Z][\w/ ]+))(?<ignored>.*\(ignored\))?`,
     (g) => ({ type: "closes", target: g.target, ending: endingOf(g), isIgnored: g.ignored !== undefined }),
+  ],
+  // BSD make
+  [
+    String.raw`\*\*\* \[(?<target>[^\]]{1,500})\] (?:Error code (?<code>\d+)|Signal (?<signal>\d+))(?<ignored> \(ignored\))?`,
+    (g) => ({ type: "closes", target: g.target, ending: endingOf(g), isIgnored: g.ignored !== undefined }),
+  ],
+  // cc-rs, which compiles C for Cargo's build scripts
+  [
+    String.raw`(?:(?:Internal )?error occurred(?: in cc-rs)?|ToolExecError): (?:Command (?<old>.+)|command did not execute successfully \([^)]{1,80}\): (?<command>.+))`,
+    (g) => ({ type: "closes", ending: {}, command: g.command ?? beforeArgs(g.old ?? "") }),
   ],
   // Cargo
   [
@@ -67,6 +103,10 @@ const ROWS: [string, (groups: Groups) => Remark][] = [
   [
     String.raw`Command (?:\w+|/\S+) failed (?:with a nonzero exit code|with exit code|due to signal: (?<signal>[A-Z].*))`,
     (g) => ({ type: "closes", ending: endingOf(g), commandHolds: "" }),
+  ],
+  [
+    String.raw`(?:CompileC|SwiftCompile|CompileSwift(?:Sources)?|SwiftEmitModule|Ld|PhaseScriptExecution) (?<rest>\S.{0,4000})`,
+    (g) => ({ type: "heading", source: onlySourceIn(g.rest ?? "") }),
   ],
   // MSBuild
   [
@@ -90,7 +130,7 @@ const ROWS: [string, (groups: Groups) => Remark][] = [
     () => ({ type: "success" }),
   ],
   [
-    String.raw`\[ *[\d,]+ ?\/ ?[\d,]+[ \]]|\[ *\d+% ?[\]\d]|ninja: (?:build stopped|no work)|(?:INFO|ERROR|FAILED|WARNING):(?: |$)(?!.*(?:Sanitizer|out of memory))|Target \/\/|Compiling \S+ v\d|warning: build failed|error: build failed|(?:CompileC|SwiftCompile|CompileSwift|Ld) \S|${MAKE}\*\*\* Waiting`,
+    String.raw`\[ *[\d,]+ ?\/ ?[\d,]+[ \]]|\[ *\d+% ?[\]\d]|ninja: (?:build stopped|no work)|(?:INFO|ERROR|FAILED|WARNING):(?: |$)(?!.*(?:Sanitizer|out of memory))|Target \/\/|Compiling \S+ v\d|warning: build failed|error: build failed|(?:dh_\w+|dpkg-\w+): error: |${MAKE}\*\*\* Waiting`,
     () => ({ type: "progress" }),
   ],
 ];

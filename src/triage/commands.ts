@@ -28,7 +28,7 @@ const LEAD_IN =
 const HAS_OPTIONS =
   / (?:-[coS]|\/c|--crate-name|-cc1|-O[0-3sz]|-frontend|-module-name|"-[co]")(?: |$)| \/(?:OUT|out|Fo)\b/;
 const NO_COMMAND =
-  /^\s*(?:\d+\.\s+Program arguments: |failed to execute:|[^"'`]{0,300}\b(?:error|warning|note): |\d* *\| |checking |configure:)/;
+  /^\s*(?:\d+\.\s+Program arguments: |failed to execute:|[^"'`]{0,300}\b(?:error|warning|note): |\d* *\| |checking |configure:|(?:ERROR|WARNING): )/;
 
 export function mayBeCommand(text: string): boolean {
   return (
@@ -54,6 +54,7 @@ function unwrapped(command: Command): Command | null {
 export function readCommand({ text, folder, line }: Echo, anyProgram = false): LoggedCommand | null {
   const lead = LEAD_IN.exec(text)?.[0] ?? PROMPT.exec(text)?.[0] ?? "";
   const bare = (lead.endsWith("`") ? text.slice(lead.length, text.lastIndexOf("`")) : text.slice(lead.length))
+    .replace(/ \(remaining \d+ arguments?(?:\(s\))? skipped\).*/, "")
     // MSBuild does not quote its own tools, and automake looks for each source with a shell.
     .replace(/^\s*([A-Z]:\\[^"]{0,300}?\.exe)(?= )/i, '"$1"')
     .replace(/`test -f '[^']*' \|\| echo '([^']*)'`/g, "$1");
@@ -71,6 +72,13 @@ export function readCommand({ text, folder, line }: Echo, anyProgram = false): L
     }
   }
   return null;
+}
+
+/** The translation unit of a command that has only one. */
+export function unitOf(echo: Echo): string | undefined {
+  const command = readCommand(echo);
+  const sources = command ? sourcesOf(toUnits(command)) : [];
+  return sources.length === 1 ? sources[0] : undefined;
 }
 
 const stemOf = (path: string): string => fileName(path).replace(/\.\w+$/, "");

@@ -10,9 +10,9 @@ import type { Failure } from "./types.js";
 /** Without a word from the build tool, these tell a compiler's failure from a test's, or from prose. */
 const FROM_COMPILER = {
   crash:
-    /submit a (?:full )?bug report|internal compiler error|command failed|error in backend|^\s*LLVM ERROR|UNREACHABLE executed at|virtual memory exhausted|terminated (?:program|with signal)|(?:cc1\w*|lto1|nvcc|ptxas)\b.*(?:memory|signal)|thread 'rustc'|rustc interrupted|error (?:C|LNK)\d|fatal internal error/i,
+    /submit a (?:full )?bug report|internal compiler error|command failed|error in backend|^\s*LLVM ERROR|UNREACHABLE executed at|virtual memory exhausted|terminated (?:program|with signal)|(?:cc1\w*|lto1|nvcc|ptxas)\b.*(?:memory|signal)|thread 'rustc'|rustc interrupted|error (?:C|LNK)\d|fatal internal error|^\s*\d+\.\s+While evaluating request/i,
   error:
-    /^\s*(?:[A-Za-z]:)?[^:]+\.\w+(?::\d+)+: (?:fatal )?error|^\s*Error: |error (?:C|LNK)\d+|\(\d+(?:,\d+)?\) ?: (?:fatal )?error|^\s*--> |command failed|ld returned|(?:lld|ld)(?:-link)?: error|undefined reference|(?:clang|gcc|g\+\+|cc|c\+\+)[\w+.-]*: (?:fatal )?error/,
+    /^\s*(?:[A-Za-z]:)?[^:]+\.\w+(?::\d+)+: (?:fatal )?error|^\s*Error: |error (?:C|LNK)\d+|\(\d+(?:,\d+)?\) ?: (?:fatal )?error|^\s*--> |command failed|ld returned|\b(?:lld|ld)(?:-link)?: error|sorry, unimplemented: |^\s*\w+-[SF]-\d{4}-|undefined reference|(?:clang|gcc|g\+\+|cc|c\+\+)[\w+.-]*: (?:fatal )?error/,
 };
 /** Configuration tries things that are meant to fail. */
 const IS_PROBE = /\bconftest\b|CMakeScratch|CMakeTmp|cmTC_|meson-private/;
@@ -30,6 +30,17 @@ function driverNamedIn(lines: string[]): string | undefined {
   return names
     .map(identifyTool)
     .findLast(({ family, plain }) => family !== null && family !== "linker" && !INNER.test(plain))?.name;
+}
+
+/** Some compilers give their name only in a banner, or in the frames of their stack. */
+const SIGNATURES: [RegExp, string][] = [
+  [/^\s*F90\/.{1,40} Flang - /, "flang"],
+  [/^\s*NVFORTRAN[-/]/, "nvfortran"],
+  [/^\s*\d+ +swift-frontend +0x/, "swift-frontend"],
+];
+
+function signatureIn(lines: string[]): string | undefined {
+  return SIGNATURES.find(([pattern]) => lines.some((line) => pattern.test(line)))?.[1];
 }
 
 function commandOf(report: Report, echoes: Echoes): LoggedCommand | undefined {
@@ -94,13 +105,15 @@ export function failureFrom(report: Report, echoes: Echoes, log: string): Failur
   const isInner =
     command?.line === report.line && (tool?.family === "linker" || INNER.test(tool?.plain ?? ""));
   const driver = driverNamedIn(lines);
+  const isWrapper = tool?.family === null;
   return {
     ...diagnosis,
     tool:
-      (isInner ? driver : undefined) ??
+      (isInner || isWrapper ? driver : undefined) ??
       tool?.name ??
       (report.tool && identifyTool(report.tool).name) ??
       driver ??
+      signatureIn(lines) ??
       null,
     source: sourceOf(report, command),
     folder: command?.cwd || report.folder || null,

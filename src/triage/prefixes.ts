@@ -1,8 +1,8 @@
 import { matchAt } from "../command/words.js";
 
-const TIME = String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?`;
+const TIME = String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9}|:\d{3})?`;
 const DATE = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d-[A-Z][a-z]{2}-\d{4} |[A-Z][a-z]{2} [ \d]\d )`;
-const STAMP = String.raw`${DATE}?${TIME}(?:Z| ?[AP]M| UTC| ?[+-]\d\d:?\d\d)?`;
+const STAMP = String.raw`${DATE}?${TIME}(?:Z| ?[AP]M| UTC| ?[+-]\d\d:?\d\d(?: UTC)?)?`;
 const LEVEL = "(?:DEBUG|INFO|WARN|WARNING|ERROR|debug|info|warn|warning|error|stdout|stderr|out|err)";
 
 /** What CI systems and package builders put before each line. A capture names the build that the line is from. */

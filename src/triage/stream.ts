@@ -2,17 +2,29 @@
 import { changeFolder } from "../command/parse.js";
 import { isSourceFile } from "../command/units.js";
 import { ruleFor, shortenLine } from "../crash/diagnose.js";
+import type { Rule } from "../crash/rules.js";
 import { isCrash } from "../crash/types.js";
 import { type Remark, remarkIn } from "./build-tools.js";
-import { type Echo, type Echoes, isMadeFrom, mayBeCommand, PROMPT, readCommand } from "./commands.js";
+import {
+  type Echo,
+  type Echoes,
+  isMadeFrom,
+  type LoggedCommand,
+  mayBeCommand,
+  PROMPT,
+  readCommand,
+} from "./commands.js";
 import { detach, LIMITS } from "./limits.js";
 import { Report, sourceNamedBy } from "./report.js";
 
 /** Lines that lead up to an error, and belong to it. */
 const LEADS_UP =
-  /^\s*(?:(?:In file included )?from \S|during \w+ pass: )|: (?:In |At |\s+required from)|stack nearly exhausted/;
+  /^\s*(?:(?:In file included )?from \S|during \w+ pass: )|: (?:In |At |\s+required from)|stack nearly exhausted|^\S+:\d+[:.][\d-]+:$/;
+const SWIFT_ACTIVITY = /^\s*\d+\.\s+While /;
 const MAKES_FILE = /\.(?:o|lo|obj|gch|pch|inc|bc|s|so|a|la|exe|mod|cubin)$/;
 const MOST_CONTEXT = 40;
+
+type Closing = Extract<Remark, { type: "closes" }>;
 
 export interface Listener {
   echoes: Echoes;
@@ -34,6 +46,7 @@ export class Stream {
   private typed?: Echo;
   /** cl prints the name of each file as it comes to it. */
   private announced?: string;
+  private heading?: { line: number; source?: string };
 
   constructor(private readonly listener: Listener) {}
 
@@ -118,15 +131,21 @@ export class Stream {
     const short = shortenLine(text);
     const rule = ruleFor(short);
     if (rule === undefined) {
+      if (this.open?.isOtherDump(text)) this.partDump(this.open, line);
       this.open?.add(text, undefined);
-      if (LEADS_UP.test(short) && this.context.length < MOST_CONTEXT) this.context.push(detach(short));
-      else if (/\bwarning: |warnings? generated/.test(short)) this.context = [];
+      const leadsUp = LEADS_UP.test(short) || (!this.isOpen && SWIFT_ACTIVITY.test(short));
+      if (leadsUp && this.context.length < MOST_CONTEXT) this.context.push(detach(short));
+      else if (/\b[Ww]arning: |warnings? generated/.test(short)) this.context = [];
       if (/^\s*[\w.+-]+$/.test(short) && isSourceFile(short)) this.announced = detach(short.trim());
       this.previous = short;
       return;
     }
+    const dump = /command failed (?:with exit code|due to signal)/.test(short) && this.dumpEndedBy(rule);
+    if (dump && rule.kind !== "link-error") return dump.add(text, rule);
+    // A linker has no translation unit, whichever file cl came to last.
+    const announced = /error LNK\d/.test(short) ? undefined : this.announced;
     // clang lists the includes from the outside in, and GCC from the inside out. Either way only one is no header.
-    const source = [...this.context, short].map(sourceNamedBy).find(Boolean) ?? this.announced;
+    const source = [...this.context, short].map(sourceNamedBy).find(Boolean) ?? announced;
     let report = this.open;
     if (report === undefined || report.isForeign(short, rule, source)) {
       report = this.begin(line);
@@ -138,6 +157,20 @@ export class Stream {
     report.add(text, rule);
     this.context = [];
     this.previous = short;
+  }
+
+  /** A dump names its file only after its first lines, which went to the step that had printed last. */
+  private partDump(other: Report, line: number): void {
+    const loose = other.takeLooseLines();
+    const dump = this.waiting.findLast(({ isNamelessCrash }) => isNamelessCrash) ?? this.begin(line);
+    this.waiting = [...this.waiting.filter((each) => each !== dump), dump];
+    for (const text of loose.length > 0 ? loose : ["Stack dump:"]) dump.add(text, ruleFor(text));
+  }
+
+  /** Where several clangs crash at once, each one's last line names no file. Only the manner of death tells. */
+  private dumpEndedBy({ kind }: Rule): Report | undefined {
+    const dumps = this.waiting.filter(({ awaitsEnding }) => awaitsEnding);
+    return dumps.findLast(({ hasCause }) => hasCause === (kind !== "segfault")) ?? dumps.at(-1);
   }
 
   private follow(remark: Remark, line: number): void {
@@ -168,6 +201,11 @@ export class Stream {
         return;
       case "progress":
         return this.release(({ isCertain }) => isCertain);
+      case "heading":
+        this.heading = { line, source: remark.source && detach(remark.source) };
+        this.isOpen = false;
+        this.context = [];
+        return this.release(({ isCertain }) => isCertain);
       case "success":
         this.waiting = this.waiting.filter(
           (report) => report.isCertain || report.lines.some((text) => isCrash(ruleFor(text)?.kind ?? "pass")),
@@ -179,42 +217,50 @@ export class Stream {
   }
 
   /** Finds the output of a step that the build tool names only afterwards. Other steps may have printed meanwhile. */
-  private close(
-    { target, ending, tool, commandHolds, isIgnored }: Extract<Remark, { type: "closes" }>,
-    line: number,
-  ): void {
-    const { echoes } = this.listener;
+  private close(remark: Closing, line: number): void {
+    const { target, ending, tool, isIgnored } = remark;
     this.release(({ isCertain }) => isCertain);
-    const hasRoom = this.listener.hasRoom();
     // Make exits with 2, so that is one make telling of another.
     const isSubMake =
       target !== undefined &&
       !MAKES_FILE.test(target) &&
       (ending.exitCode === 2 || /^(?:all|install|check|build)\b|recursive/.test(target));
     if (isSubMake) return;
-    const command = !hasRoom
-      ? undefined
-      : target !== undefined
-        ? echoes.making(target, line)
-        : echoes.holding(commandHolds ?? "", line);
-    const isItsSource = ({ source }: Report): boolean =>
+    const heading = remark.commandHolds === "" ? this.heading : undefined;
+    const found = this.listener.hasRoom() ? this.commandOf(remark, line) : undefined;
+    const command = found && found.line > (heading?.line ?? 0) ? found : undefined;
+    const isRepeated = remark.command !== undefined;
+    const start = isRepeated ? 0 : (command?.line ?? heading?.line ?? 0);
+    const isItsSource = ({ ownUnit, source = ownUnit }: Report): boolean =>
       source !== undefined &&
       ((target !== undefined && isMadeFrom(target, source)) ||
         (command?.args.some((word) => word.endsWith(source)) ?? false));
     const isObject = target !== undefined && /\.(?:o|lo|obj)$/.test(target);
     const unnamed = this.waiting.filter(
-      (each) => (each.source === undefined || !isObject) && each.line > (command?.line ?? 0),
+      (each) =>
+        ((each.source ?? each.ownUnit) === undefined || !(isObject || isRepeated)) && each.line > start,
     );
     const isStep = command !== undefined || target === undefined || MAKES_FILE.test(target);
     const report =
       this.waiting.find(isItsSource) ??
-      (command && isObject ? unnamed[0] : unnamed.at(-1)) ??
+      (command && (isObject || isRepeated) ? unnamed[0] : unnamed.at(-1)) ??
       (isStep ? this.begin(line) : undefined);
     if (report === undefined) return;
     if (isIgnored) this.waiting = this.waiting.filter((each) => each !== report);
     else if (isStep) Object.assign(report, { target, ending, tool, command, isCertain: true });
     if (isIgnored || report === this.waiting.at(-1)) this.isOpen = false;
-    // Windows says how a program died only in this number.
-    if (isStep && Math.abs(ending.exitCode ?? 0) > 255) report.add(`exit code ${ending.exitCode}`, undefined);
+    report.source ??= heading?.source;
+  }
+
+  private commandOf(
+    { target, command, commandHolds = "" }: Closing,
+    line: number,
+  ): LoggedCommand | undefined {
+    const { echoes } = this.listener;
+    if (command === undefined)
+      return target === undefined ? echoes.holding(commandHolds, line) : echoes.making(target, line);
+    const own = readCommand({ text: command, folder: this.folder, line }) ?? undefined;
+    // An earlier line may show in full what is cut short here.
+    return (own?.isCut ? echoes.holding(command.replace(/ \.\.\.$/, ""), line) : undefined) ?? own;
   }
 }
