@@ -42,6 +42,7 @@ const entrySchema = z.object({
     cached: z.boolean(),
     durationMs: z.number(),
     error: z.string().optional(),
+    transient: z.boolean().optional(),
     timeoutMs: z.number().optional(),
     notes: z.array(z.string()),
   }),

@@ -69,7 +69,9 @@ export class Lab {
         runs.some(({ kind }) => kind === "infrastructure"),
       );
       const hadLessTime = (build.timeoutMs ?? Infinity) < settings.timeoutMs;
-      return recipe === this.recipeKey(build) && !isRetried && !couldNotRun && !hadLessTime;
+      return (
+        recipe === this.recipeKey(build) && !isRetried && !build.transient && !couldNotRun && !hadLessTime
+      );
     });
   }
 
@@ -144,7 +146,15 @@ export class Lab {
       this.record(
         { snapshot, ways, trials: [] },
         {
-          build: { status, error, source: ways.at(-1) ?? "checkout", cached: true, durationMs: 0, notes: [] },
+          build: {
+            status,
+            error,
+            transient: status === "failed",
+            source: ways.at(-1) ?? "checkout",
+            cached: true,
+            durationMs: 0,
+            notes: [],
+          },
           runs: {},
         },
       );

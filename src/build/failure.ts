@@ -61,7 +61,8 @@ export function explainFailure({
   // Configure scripts try tools that they can do without, so a missing one counts only if it ended the build.
   const endedByTool = exitCode === 127 || first((line) => /Error 127$|code=127\]/.test(line)) !== undefined;
   const missing = told.findLast(
-    ({ line, kind }) => kind === "infrastructure" && NOT_ON_PATH.test(line),
+    ({ line, kind }) =>
+      (kind === "infrastructure" || (kind === undefined && endedByTool)) && NOT_ON_PATH.test(line),
   )?.line;
   const hostTool =
     first((line) => MISSING_HOST_TOOL.test(line)) ?? (endedByTool || !real ? missing : undefined);

@@ -1,6 +1,6 @@
 // Runs the user's build or fetch script for one commit.
 import { existsSync } from "node:fs";
-import { appendFile, mkdir } from "node:fs/promises";
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { dirname } from "node:path";
 import { z } from "zod";
@@ -120,13 +120,17 @@ export async function runBuild(
     }
     const error = failure?.cause === "commit" ? essence(failure.error) : undefined;
     const isNewError = error !== undefined && !lessons.realErrors.includes(error);
-    if (isNewError && !isClean && (await keepsState(slot))) {
+    // A build that failed may have left behind what fails this one in the same way.
+    const mayBeStale = isNewError || (error !== undefined && existsSync(slot.failedMark));
+    if (mayBeStale && !isClean && (await keepsState(slot))) {
       await retry("A failed incremental build was tried again from clean folders.");
       await Promise.all([remove(slot.buildDir), cleanCheckout(slot.worktree)]);
       await Promise.all([mkdir(slot.buildDir), checkOut(sources, slot.worktree)]);
       isClean = true;
       continue;
     }
+    await (failure === null ? remove(slot.failedMark) : writeFile(slot.failedMark, ""));
+    if (failure?.cause === "memory") notes.splice(0);
     const fitting = failure === null ? jobs : lessons.jobs;
     if (isNewError || fitting < lessons.jobs) {
       await writeJson(lessonsFile, {

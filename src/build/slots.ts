@@ -17,6 +17,8 @@ export interface Slot {
   /** Where `work` waits while a cached build stands in its place, and where that one is put together. */
   parked: string;
   view: string;
+  /** Exists while the last build in it is one that failed. */
+  failedMark: string;
   release: Release;
 }
 
@@ -47,6 +49,7 @@ async function enter(path: string, number: number, release: Release): Promise<Sl
     buildDir: join(work, "build"),
     parked: join(path, "parked"),
     view: join(path, "view"),
+    failedMark: join(path, "failed"),
   };
   try {
     await unpark(slot);

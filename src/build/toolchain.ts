@@ -94,6 +94,7 @@ class Loan {
           ...common,
           status,
           error: made.error,
+          ...(made.cause === "memory" && { transient: true }),
           ...(made.cause === "time" && { timeoutMs: settings.timeoutMs }),
         },
       };

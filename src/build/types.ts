@@ -48,6 +48,8 @@ export interface BuildRecord {
   durationMs: number;
   /** The first real error, on one line. */
   error?: string;
+  /** The failure may be the machine's, so a later run tries again. */
+  transient?: boolean;
   /** Set if the build was ended at this limit. */
   timeoutMs?: number;
   /** Things the user should know, such as a retry with fewer jobs. */

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { readJson, remove, writeJson } from "../storage/files.js";
 import { type Git, GitError, gitIn } from "./client.js";
-import { borrowObjects } from "./clone.js";
+import { borrowObjects, USER_TAGS } from "./clone.js";
 import { submodulesOf } from "./submodules.js";
 import type { Sources } from "./types.js";
 
@@ -50,6 +50,8 @@ export async function checkOut({ gitDir, commit, hasSubmodules }: Sources, folde
     await remove(folder);
     await switchTo(gitDir, commit, folder, hasSubmodules);
   }
+  // Many builds take their version from `git describe`.
+  await copyFile(join(gitDir, USER_TAGS), join(folder, ".git/packed-refs"));
 }
 
 /** What builds have made or changed in a checkout, relative to it. */

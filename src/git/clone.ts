@@ -15,6 +15,9 @@ export interface Clone {
   promisor?: string;
 }
 
+/** A file in the clone, in the format of `packed-refs`. */
+export const USER_TAGS = "user-tags";
+
 /** Makes the repository in `gitDir` read the objects of `others`, and know where their histories are cut off. */
 export async function borrowObjects(gitDir: string, others: string[]): Promise<void> {
   await mkdir(join(gitDir, "objects/info"), { recursive: true });
@@ -68,6 +71,10 @@ export async function openClone(user: Repository, dir: string): Promise<Clone> {
   const git = gitIn(dir, { env: { GIT_DIR: dir } });
   await git(["init", "--bare", `--object-format=${user.objectFormat}`]);
   await borrowObjects(dir, [user.commonDir, ...(await submoduleStores(user))]);
+  await writeFile(
+    join(dir, USER_TAGS),
+    await user.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]),
+  );
   const promisor = await promisorOf(user);
   if (promisor !== undefined) {
     await git(["config", "--", "remote.origin.url", promisor]);

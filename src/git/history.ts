@@ -6,6 +6,7 @@ import { type Change, type Suspicion, weigh } from "../search/suspicion.js";
 import { lines } from "./client.js";
 import type { Clone } from "./clone.js";
 import { pieces, rangeArguments, readChanges, readClues, withDiffs } from "./evidence.js";
+import { merge } from "./snapshots.js";
 import { submoduleMoves } from "./submodules.js";
 import type { CommitInfo, SubmoduleMove } from "./types.js";
 
@@ -99,6 +100,22 @@ export class GitHistory implements History {
 
   submoduleMoves(parent: string, commit: string): Promise<SubmoduleMove[]> {
     return this.once(["moves", parent, commit], () => submoduleMoves(this.clone.git, parent, commit));
+  }
+
+  rewriteOf(commit: string, tip: string): Promise<string | undefined> {
+    return this.once(["rewrite", commit, tip], async () => {
+      const later = lines(
+        await this.clone.git(["rev-list", "--topo-order", "--reverse", "--ancestry-path", tip, `^${commit}`]),
+      );
+      let [applies, conflicts] = [-1, later.length - 1];
+      while (conflicts - applies > 1) {
+        const middle = (applies + conflicts) >> 1;
+        if (await merge(this.clone, later[middle] ?? tip, { op: "revert", commit, path: "" }))
+          applies = middle;
+        else conflicts = middle;
+      }
+      return later[conflicts];
+    });
   }
 
   mentions(commit: string, tip: string): Promise<(CommitInfo & { body: string })[]> {

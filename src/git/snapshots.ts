@@ -35,7 +35,7 @@ async function viaIndex(
 }
 
 /** Reverts or picks. Null on a conflict. */
-async function merge(clone: Clone, onto: string, { op, commit }: Edit): Promise<string | null> {
+export async function merge(clone: Clone, onto: string, { op, commit }: Edit): Promise<string | null> {
   const { git } = clone;
   if (op === "revert" && !(await isAncestor(git, commit, onto))) return onto;
   const [parent] = lines(await git(["rev-parse", `${commit}^@`]));

@@ -50,18 +50,16 @@ class Stretch {
     return this.marks(this.bases.map((base) => this.edited(base, op)));
   }
 
-  /** The commit that began the stretch, and its crash, if the stretch is nothing but other crashes. */
+  /** The commit that began the stretch, and its crash, if it began with another crash. */
   otherCrash(): { first: string; parents: string[]; crash: ReturnType<typeof diagnosisOf> } | undefined {
     const { line, situation } = this.stuck;
-    const { graph, position, marks } = situation;
+    const { graph, position } = situation;
     const crashOf = (at: number): ReturnType<typeof diagnosisOf> | undefined =>
       this.inquiry.seen(line.snapshot(commitAt(graph, at)))?.runs.find(({ kind }) => isCrash(kind));
     const [first = 0] = position.candidates;
     const parents = parentsOf(graph, first);
     const crash = crashOf(first);
-    const allCrash = position.candidates.every((at) => marks.get(at) !== "untestable" || crashOf(at));
-    if (line.seeks !== "crash" || !crash || !allCrash || parents.length !== this.bases.length)
-      return undefined;
+    if (line.seeks !== "crash" || !crash || parents.length !== this.bases.length) return undefined;
     return { first: commitAt(graph, first), parents, crash: diagnosisOf(crash) };
   }
 

@@ -7,7 +7,9 @@ import { plain } from "./evidence.js";
 import { describeFinding, describeStuck, enterSubmodules, testCure, whyUntestable } from "./findings.js";
 import { findFix } from "./fix.js";
 import type { Inquiry } from "./inquiry.js";
+import { isError } from "./judge.js";
 import type { NewBase, Outcome, Stuck } from "./outcome.js";
+import type { Culprit } from "./result.js";
 import { type Conclusion, conclusion, type Line } from "./types.js";
 
 function lineWith(
@@ -31,14 +33,20 @@ function lineWith(
   };
 }
 
+async function firstLine(inquiry: Inquiry): Promise<Line> {
+  const { bad, good, firstParent } = inquiry.world.question;
+  const presumedOld = await inquiry.world.history.mergeBases(bad, good);
+  return lineWith(inquiry, [], { bases: good, presumedOld, firstParent });
+}
+
+/** A cheap search, which does not sample untestable stretches. */
+export async function findsCulprit(inquiry: Inquiry): Promise<boolean> {
+  return (await search(inquiry, await firstLine(inquiry), 1)).type === "found";
+}
+
 async function firstSearch(inquiry: Inquiry): Promise<Outcome> {
-  const { question, history } = inquiry.world;
-  const presumedOld = await history.mergeBases(question.bad, question.good);
-  const line = lineWith(inquiry, [], {
-    bases: question.good,
-    presumedOld,
-    firstParent: question.firstParent,
-  });
+  const line = await firstLine(inquiry);
+  const { presumedOld } = line;
   const outcome = await search(inquiry, line);
   if (outcome.type !== "new-base" || presumedOld.includes(outcome.commit)) return outcome;
   const bases = inquiry.verdicts(presumedOld.map(plain), { phase: "testing the start of the range" });
@@ -66,7 +74,21 @@ async function explainStuck(inquiry: Inquiry, stuck: Stuck): Promise<Conclusion>
     sample: { crashing: plain(inquiry.world.question.bad) },
   };
   if (stuck.sawOld) return conclusion("ambiguous", facts);
+  const { question, evidence } = inquiry.world;
   const [base = ""] = stuck.line.presumedOld;
+  // On a branch of its own, the good ref can be sound where the merge base is not.
+  if (inquiry.verdicts(question.good.map(plain), { phase: "testing the good ref" }).includes("good")) {
+    return conclusion("ambiguous", {
+      ...facts,
+      reason: `${facts.reason}\nThe merge base cannot be tested either, so the good branch may instead have a fix.`,
+    });
+  }
+  const rejecting = evidence
+    .all()
+    .find(({ runs, snapshot }) => snapshot.edits.length === 0 && runs.some(isError));
+  const hint = rejecting
+    ? `\n${shortId(rejecting.snapshot.commit)} ${whyUntestable(inquiry, rejecting.snapshot)}\nIf the input deserves that error, add that commit with \`--good\`.`
+    : "";
   const crashes = inquiry.seen(plain(base))?.runs.some(({ kind }) => isCrash(kind));
   const reason = `No commit was seen to be good. The start of the range, ${shortId(base)}, ${whyUntestable(inquiry, plain(base))}`;
   const cure = crashes
@@ -74,9 +96,22 @@ async function explainStuck(inquiry: Inquiry, stuck: Stuck): Promise<Conclusion>
     : "Mend the recipe for old commits, add a fix with `--patch`, or name a newer `--good`. After installing what was missing, add `--retry-failed`.";
   return conclusion(crashes ? "always-crashes" : "cannot-build", {
     ...facts,
-    reason: `${reason}\n${cure}`,
+    reason: `${reason}\n${cure}${hint}`,
     sample: undefined,
   });
+}
+
+/**
+ * A crash may have been cured, and come back for another cause. The likely cures are a commit that says it reverts
+ * the culprit, and the one that rewrote its lines. If that is good, the next decision searches after it.
+ */
+async function testLaterCure(inquiry: Inquiry, { commit, revert, followUps }: Culprit): Promise<void> {
+  const { history, question } = inquiry.world;
+  const undone = followUps.findLast(({ relation }) => relation === "revert")?.commit;
+  const later =
+    undone ?? (revert === "conflicts" ? await history.rewriteOf(commit, question.bad) : undefined);
+  if (later !== undefined && !question.skip.has(later))
+    inquiry.verdict(plain(later), { phase: "looking for a later cure" });
 }
 
 export async function findCulprits(inquiry: Inquiry): Promise<Conclusion> {
@@ -99,10 +134,8 @@ export async function findCulprits(inquiry: Inquiry): Promise<Conclusion> {
     const cured = { commit: question.bad, edits: reverts };
     const revert = testCure(inquiry, cured, "reverting at the bad ref");
     const culprit = await describeFinding(inquiry, finding, revert, question.bad);
-    // The same holds if the history reverts it, and the crash at the bad ref has another cause.
-    const undone = culprit.followUps.findLast(({ relation }) => relation === "revert");
-    if (undone && revert !== "fixes" && question.verify && line.path === "")
-      inquiry.verdict(plain(undone.commit), { phase: "confirming" });
+    if (revert !== "fixes" && question.verify && inquiry.canEdit && line.path === "")
+      await testLaterCure(inquiry, culprit);
     result.culprits.push(culprit);
     result.records.push(...finding.records);
     result.sample ??= {

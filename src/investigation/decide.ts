@@ -1,4 +1,4 @@
-import { findCulprits } from "./culprits.js";
+import { findCulprits, findsCulprit } from "./culprits.js";
 import { beginInquiry } from "./ends.js";
 import { findFix } from "./fix.js";
 import { Inquiry } from "./inquiry.js";
@@ -28,7 +28,17 @@ export async function decide(world: World): Promise<Decision> {
     const begun = await beginInquiry(world);
     if (!(begun instanceof Inquiry)) return { conclusion: begun };
     inquiry = begun;
-    return { inquiry, conclusion: await conclude(inquiry) };
+    const lenient = await conclude(inquiry);
+    if (inquiry.expectedError === undefined) return { inquiry, conclusion: lenient };
+    // The other error is either the good one reworded, or it hides the crash. It hides it if the crash shows before.
+    const strict = new Inquiry(
+      world,
+      { ...inquiry.standard, goodError: inquiry.expectedError },
+      inquiry.crash,
+    );
+    if (!(await findsCulprit(strict))) return { inquiry, conclusion: lenient };
+    inquiry = strict;
+    return { inquiry, conclusion: await conclude(strict) };
   } catch (error) {
     if (!(error instanceof EvidenceNeeded)) throw error;
     return { inquiry, request: error.request };

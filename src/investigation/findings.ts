@@ -1,8 +1,9 @@
 // From the outcome of a search to what the report says of it.
 import { posix } from "node:path";
-import { sameCrash } from "../crash/same-crash.js";
+import { sameCrash, shows } from "../crash/same-crash.js";
 import { isCrash } from "../crash/types.js";
 import type { CommitInfo, Snapshot } from "../git/types.js";
+import type { Run } from "../oracle/types.js";
 import { count, KIND_NAMES, shortId } from "../report/format.js";
 import { search } from "./borrow.js";
 import { plain, withEdit } from "./evidence.js";
@@ -54,7 +55,9 @@ export async function enterSubmodules(inquiry: Inquiry, found: Found): Promise<F
     const why =
       among.length > 1
         ? `${count(among.length, "commit")} cannot be told apart, likeliest ${among.slice(0, 3).map(shortId).join(", ")}`
-        : "its history between the two pins is cut off, or does not hold the change";
+        : outcome.type === "new-base" && outcome.commit === move.to
+          ? `it goes back to an older commit, and so loses those up to ${shortId(move.from)}`
+          : "its history between the two pins is cut off, or does not hold the change";
     inquiry.notes.push(`${shortId(commit)} moves the submodule \`${path}\`. Inside it, ${why}.`);
   }
   return { outer: found, inner: found, records: [found.record] };
@@ -80,6 +83,17 @@ export function followUpsOf(
   return followUps;
 }
 
+/** A crash that comes and goes may be ours in another form, so a pass beside it proves less. */
+function noteOtherCrashes(inquiry: Inquiry, runs: Run[], subject: string): void {
+  const others = runs.filter((run) => isCrash(run.kind) && !shows(run, inquiry.standard.target));
+  const [{ message = "", frames = [] } = {}] = others;
+  if (others.length === 0) return;
+  const place = frames[0]?.function === undefined ? "" : ` in ${frames[0].function}`;
+  inquiry.notes.push(
+    `${subject} never showed this crash, but it crashed otherwise in ${others.length} of ${runs.length} runs: ${message}${place}. That may be the same bug, and older.`,
+  );
+}
+
 function noteWeaknesses(inquiry: Inquiry, { line, parents }: Found): void {
   const { standard, world } = inquiry;
   const runs = parents.flatMap((parent) => inquiry.seen(line.snapshot(parent))?.runs ?? []);
@@ -88,11 +102,13 @@ function noteWeaknesses(inquiry: Inquiry, { line, parents }: Found): void {
       "The parent comes close to the limit too, so this commit may only be the last straw. A limit halfway between the good and the bad ref says more.",
     );
   }
+  if (line.seeks === "crash") noteOtherCrashes(inquiry, runs, "The parent");
   const [error, atGood] = [
     runs,
     world.question.good.flatMap((good) => inquiry.seen(plain(good))?.runs ?? []),
   ].map((each) => each.find(isError));
   if (line.seeks === "crash" && error && atGood && !sameCrash(error, atGood)) {
+    inquiry.expectedError = atGood;
     inquiry.notes.push(
       `The parent rejects the input with another error than the good ref does, which could hide an older crash: ${error.message}`,
     );
@@ -169,6 +185,8 @@ export async function describeStuck(
 export function testCure(inquiry: Inquiry, cured: Snapshot, phase: string): RevertOutcome {
   if (!inquiry.world.question.verify || !inquiry.canEdit) return "not-tried";
   const verdict = inquiry.verdict(cured, { phase, isProof: true });
+  if (verdict === "good")
+    noteOtherCrashes(inquiry, inquiry.seen(cured)?.runs ?? [], "With the cure, the bad ref");
   if (verdict !== "untestable") return verdict === "good" ? "fixes" : "still-crashes";
   if (inquiry.seen(cured)?.build.status === "conflicts") return "conflicts";
   const change = cured.edits.at(-1)?.op === "revert" ? "revert" : "fix";

@@ -26,6 +26,8 @@ export class Inquiry {
   readonly notes: string[] = [];
   /** Where the culprit is, as far as this decision has come. */
   candidates: string[] = [];
+  /** The good ref's error, if a culprit's parent rejects the input with another. */
+  expectedError?: Diagnosis;
   /** False once a prebuilt compiler has behaved unlike our build of the same commit. */
   readonly trustsPrebuilt: boolean;
 

@@ -1,6 +1,6 @@
 // What runs mean. Later evidence can change that, so verdicts are never stored.
-import { shows } from "../crash/same-crash.js";
-import { isCrash, type Target } from "../crash/types.js";
+import { sameCrash, shows } from "../crash/same-crash.js";
+import { type Diagnosis, isCrash, type Target } from "../crash/types.js";
 import type { Limits, Run } from "../oracle/types.js";
 import type { Observation } from "./evidence.js";
 import { isEnough, type Repeats } from "./repeats.js";
@@ -13,6 +13,8 @@ export interface Standard {
   limits: Limits;
   /** The good ref rejects the input, so rejecting it politely is good. */
   errorsAreGood: boolean;
+  /** If set, only this error is good. */
+  goodError?: Diagnosis;
   /** Null while the crash has shown on every run. */
   flakiness: Result["flakiness"];
   /** The bad ref crashes in several ways, so another crash may be ours on the next run. */
@@ -32,8 +34,12 @@ const NEAR_LIMIT = 0.8;
 
 export const isError = ({ kind }: Run): boolean => kind === "compile-error" || kind === "link-error";
 
-function isClean(run: Run, { target, errorsAreGood }: Pick<Standard, "target" | "errorsAreGood">): boolean {
-  return !shows(run, target) && (run.kind === "pass" || (errorsAreGood && isError(run)));
+function isClean(
+  run: Run,
+  { target, errorsAreGood, goodError }: Pick<Standard, "target" | "errorsAreGood" | "goodError">,
+): boolean {
+  const isGoodError = errorsAreGood && isError(run) && sameCrash(run, goodError ?? run);
+  return !shows(run, target) && (run.kind === "pass" || isGoodError);
 }
 
 /** Whether a run that ended well could have gone past the limit that is hunted. */

@@ -50,6 +50,8 @@ export interface History {
   mergeBases(commit: string, others: string[]): Promise<string[]>;
   describe(commit: string): Promise<CommitInfo>;
   submoduleMoves(parent: string, commit: string): Promise<SubmoduleMove[]>;
+  /** The first commit, up to `tip`, at which reverting `commit` conflicts. */
+  rewriteOf(commit: string, tip: string): Promise<string | undefined>;
   /** Commits after `commit`, up to `tip`, whose messages hold its id or its subject. Oldest first. */
   mentions(commit: string, tip: string): Promise<(CommitInfo & { body: string })[]>;
 }

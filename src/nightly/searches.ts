@@ -53,10 +53,17 @@ export class Searches {
     return this.older.get(commit) ?? check();
   }
 
-  async goodRefs({ memory, seeds }: Subject): Promise<Ref[]> {
-    for (const commit of memory.passedAt) if (await this.isUsable(commit)) return [asRef(commit)];
-    const usable = await Promise.all(seeds.map(({ commit }) => this.isUsable(commit)));
-    return seeds.filter((_, at) => usable[at]);
+  /** The good ends to try, newest first: a crash that comes and goes may have passed by luck on some nights. */
+  async goodRefs({ memory, seeds }: Subject): Promise<Ref[][]> {
+    const usable = async (refs: Ref[]): Promise<Ref[]> => {
+      const answers = await Promise.all(refs.map(({ commit }) => this.isUsable(commit)));
+      return refs.filter((_, at) => answers[at]);
+    };
+    // Each costs a build, so the steps back double.
+    const passes = (await usable(memory.passedAt.map(asRef))).filter(
+      (_, at, all) => (at & (at + 1)) === 0 || at === all.length - 1,
+    );
+    return [...passes.map((ref) => [ref]), await usable(seeds)].filter((refs) => refs.length > 0);
   }
 
   private async search(
@@ -108,29 +115,26 @@ export class Searches {
 
   /** Reproducers with one crash need no builds of their own: the first one's were tried on them too. */
   async culpritOf(subject: Subject, row: Outcome, others: Subject[]): Promise<Outcome> {
-    const good = await this.goodRefs(subject);
-    if (good.length === 0)
+    const [newest, ...older] = await this.goodRefs(subject);
+    if (newest === undefined)
       return {
         ...row,
         state: "new",
         reason: "No good commit is known for it. Name one with `--good`, or with `good` in its file.",
       };
     if (this.halted) return { ...row, state: "pending", reason: this.halted.reason };
-    await refuseShallow(
-      this.lab.parts.clone.user,
-      [this.tip.commit],
-      good.map(({ commit }) => commit),
-    );
     const own = this.folderFor(subject);
     const alike = this.reported.filter(({ crash }) => row.crash && sameCrash(crash, row.crash));
-    const result = await this.search(
-      subject,
-      { bad: this.tip, good },
-      "crash",
-      others,
-      own,
-      alike.length === 0,
-    );
+    const searchFrom = async (good: Ref[]): Promise<Result> => {
+      await refuseShallow(
+        this.lab.parts.clone.user,
+        [this.tip.commit],
+        good.map(({ commit }) => commit),
+      );
+      return this.search(subject, { bad: this.tip, good }, "crash", others, own, alike.length === 0);
+    };
+    let result = await searchFrom(newest);
+    for (const good of older) if (result.status === "always-crashes") result = await searchFrom(good);
     const { status, reason, culprits, candidates, flakiness } = result;
     const ids = culprits.map(({ commit }) => commit).join() || status;
     const shared = alike.find((other) => other.culprits === ids)?.report;

@@ -16,6 +16,8 @@ const NIGHTS_KEPT = 60;
 const memorySchema = z.object({
   /** Newest first. */
   passedAt: z.array(z.string()),
+  /** It has compiled before, so an error is no sign of health. */
+  hasCompiled: z.boolean().optional(),
   /** Set while it crashes. */
   crashing: z
     .object({
@@ -54,6 +56,8 @@ export type NightlyState = z.infer<typeof stateSchema>;
 
 /** A row, with what the state must remember beside it. */
 export interface Outcome extends Row {
+  /** Tonight's run failed in a way that could hide the crash. */
+  provesNothing?: boolean;
   wasSearched?: boolean;
   passesRequired?: number;
 }
@@ -88,8 +92,10 @@ export function writeState(folder: string, state: NightlyState): Promise<void> {
 
 function remember(before: Memory, outcome: Outcome, commit: string): Memory {
   const { state, crash, culprits, reason, report, wasSearched = false, passesRequired = 1 } = outcome;
+  if (outcome.provesNothing) return before;
   if (state === "passing" || state === "fixed") {
     return {
+      hasCompiled: outcome.kind === "pass",
       passedAt: [...new Set([commit, ...before.passedAt])].slice(0, PASSES_KEPT),
       lastCrashedAt: before.lastCrashedAt,
     };
@@ -105,7 +111,7 @@ function remember(before: Memory, outcome: Outcome, commit: string): Memory {
     isReported: state !== "pending",
   };
   return {
-    passedAt: before.passedAt,
+    ...before,
     lastCrashedAt: commit,
     crashing: { ...((state === "known" && before.crashing) || fresh), at: commit },
   };

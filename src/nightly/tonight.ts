@@ -3,7 +3,7 @@ import { type Lab, MachineFault } from "../bisect/lab.js";
 import { diagnosisOf, sameCrash, shows } from "../crash/same-crash.js";
 import type { Target } from "../crash/types.js";
 import { type Observation, plain } from "../investigation/evidence.js";
-import { PATIENCE_MS } from "../investigation/judge.js";
+import { isError, PATIENCE_MS } from "../investigation/judge.js";
 import type { Ref } from "../investigation/result.js";
 import { isDiskFault } from "../storage/files.js";
 import { Searches, type Subject } from "./searches.js";
@@ -62,25 +62,26 @@ async function firstLook(lab: Lab, tip: Ref, subject: Subject, searches: Searche
   if (run === undefined || run.kind === "infrastructure")
     return { ...row, state: "pending", reason: run?.message ?? null };
   const { crashing } = memory;
-  if (showing === undefined)
-    return {
-      ...row,
-      state: crashing ? "fixed" : "passing",
-      reason: run.kind === "pass" ? null : `It fails, but not as hunted: ${run.message}`,
-    };
+  const known = crashing && {
+    ...row,
+    state: "known" as const,
+    culprits: crashing.culprits,
+    report: crashing.report,
+  };
+  if (showing === undefined) {
+    const reason = run.kind === "pass" ? null : `It fails, but not as hunted: ${run.message}`;
+    if (run.kind === "pass" || (isError(run) && !memory.hasCompiled))
+      return { ...row, state: crashing ? "fixed" : "passing", reason };
+    const unchanged = crashing?.isReported
+      ? known
+      : ({ ...row, state: crashing ? "pending" : "passing" } as const);
+    return { ...row, ...unchanged, reason, provesNothing: true };
+  }
   const isKnown =
     crashing?.isReported &&
     sameCrash(crashing.crash, showing) &&
     (crashing.wasSearched || (await searches.goodRefs(subject)).length === 0);
-  return isKnown
-    ? {
-        ...row,
-        state: "known",
-        culprits: crashing.culprits,
-        reason: crashing.reason,
-        report: crashing.report,
-      }
-    : { ...row, state: "pending" };
+  return isKnown && known ? { ...known, reason: crashing.reason } : row;
 }
 
 export async function testNight(lab: Lab, tip: Ref, subjects: Subject[], context: Context): Promise<Tested> {

@@ -10,7 +10,7 @@ import type { Reproducer } from "../oracle/types.js";
 import { remove } from "../storage/files.js";
 import { confirmedFlags, runUntilFailure } from "./confirm.js";
 import { reducibleUnits, restoreFlags } from "./flags.js";
-import { CviseError, makeStandalone, runCvise, type Standalone } from "./source.js";
+import { CviseError, makeStandalone, runCvise, type Standalone, trimSource } from "./source.js";
 import { type Goal, meets, type Tried, Trials } from "./trials.js";
 import type { Lend, ReducedSource, Reduction } from "./types.js";
 import { findWorkarounds, tryArchitectures } from "./workarounds.js";
@@ -101,10 +101,25 @@ class Reducer {
     );
   }
 
-  private async shrink(whole: Standalone, mustPass: boolean): Promise<Unit[]> {
+  /** Puts a trimmed source in the place of the whole one, if that still does all that it must. */
+  private async trim(units: Unit[], whole: Standalone, mustPass: boolean, endsAt: number): Promise<void> {
+    const folder = whole.trials.reproducer.command.cwd;
+    const before = await readFile(join(folder, whole.name));
+    const trimmed = await this.on(this.request.crashing, async (trials) => {
+      const fewer = await trimSource(units, trials, this.goal, folder, endsAt);
+      return fewer && makeStandalone(fewer, trials, this.goal, folder);
+    });
+    if (trimmed === undefined || (mustPass && !(await this.passes(whole))))
+      await writeFile(join(folder, whole.name), before);
+  }
+
+  private async shrink(original: Unit[], whole: Standalone, mustPass: boolean): Promise<Unit[]> {
     const { crashing, passing, endsAt, onPhase } = this.request;
-    const timeoutMs = endsAt === Infinity ? LONGEST_SHRINK_MS : 0.9 * (endsAt - Date.now()) - 20 * this.runMs;
-    onPhase("shrinking the source with cvise");
+    const allowedMs = endsAt === Infinity ? LONGEST_SHRINK_MS : 0.9 * (endsAt - Date.now()) - 20 * this.runMs;
+    const stopAt = Date.now() + allowedMs;
+    onPhase("shrinking the source");
+    await this.trim(original, whole, mustPass, stopAt - allowedMs / 2);
+    const timeoutMs = stopAt - Date.now();
     const shrunk = await this.on(
       crashing,
       async (trials) => {
@@ -151,7 +166,7 @@ class Reducer {
       this.notes.push(`The source is preprocessed, but not shrunk. ${howToGet("cvise")}`);
     else if (source === "shrink") {
       // A library is part of the file now, so no commit of it can make the file pass.
-      kept = await this.shrink(whole, !isLibrary && (await this.passes(whole))).catch(
+      kept = await this.shrink(units, whole, !isLibrary && (await this.passes(whole))).catch(
         async (error: unknown) => {
           if (!(error instanceof CviseError)) throw error;
           this.notes.push(`cvise could not shrink the source: ${error.message}`);

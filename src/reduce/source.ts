@@ -1,16 +1,18 @@
 // Makes the source stand alone, and shrinks it with cvise.
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { extname, join, resolve } from "node:path";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { quote } from "../command/quote.js";
 import { fileName, identifyTool, takesGccOptions } from "../command/tools.js";
-import { argsOf, sourcesOf, toUnits, type Unit, withValue } from "../command/units.js";
+import { argsOf, type Unit, withValue } from "../command/units.js";
 import { runProcess } from "../exec/run-process.js";
 import { bind } from "../oracle/on-toolchain.js";
 import { runsAtOnce } from "../oracle/pool.js";
 import { ourPrivate } from "../output/privacy.js";
 import { redactor } from "../report/redact.js";
+import { topLevelPieces } from "./declarations.js";
 import type { Interest } from "./interesting.js";
+import { findNeeded } from "./minimise.js";
 import { type Goal, meets, Trials } from "./trials.js";
 
 export interface Standalone {
@@ -38,6 +40,48 @@ async function preprocess(units: Unit[], words: string[], trials: Trials): Promi
   return kind === "pass" ? text : undefined;
 }
 
+/** Where the one input really is: for a library, in the commit under test. */
+function inputPath(units: Unit[], { reproducer, toolchain }: Trials): string | undefined {
+  const inputs = units.filter(({ role }) => role === "input");
+  const bound = bind({ ...reproducer, command: { ...reproducer.command, args: argsOf(inputs) } }, toolchain);
+  return inputs.length !== 1 || typeof bound === "string"
+    ? undefined
+    : resolve(bound.cwd, bound.args.at(-1) ?? "");
+}
+
+const withInput = (units: Unit[], path: string): Unit[] =>
+  units.map((unit) => (unit.role === "input" ? withValue(unit, path) : unit));
+
+const canPreprocess = (path: string, { reproducer }: Trials): boolean =>
+  takesGccOptions(identifyTool(reproducer.command.program)) && !/\.(ll|bc|s|i|ii)$/.test(path);
+
+/**
+ * The command on a copy of its source, without the declarations and includes that the crash does not need. One
+ * compile here can drop a header on which cvise would spend thousands.
+ */
+export async function trimSource(
+  units: Unit[],
+  trials: Trials,
+  goal: Goal,
+  folder: string,
+  endsAt: number,
+): Promise<Unit[] | undefined> {
+  const path = inputPath(units, trials);
+  if (path === undefined || !canPreprocess(path, trials)) return undefined;
+  const pieces = topLevelPieces(await readFile(path, "latin1"));
+  const commandFor = async (kept: string[]): Promise<Unit[]> => {
+    const copy = join(await mkdtemp(join(folder, "trimmed-")), fileName(path));
+    await writeFile(copy, kept.join(""), "latin1");
+    return [{ ...option("-iquote", dirname(path)), role: "include" }, ...withInput(units, copy)];
+  };
+  return commandFor(
+    await findNeeded(
+      pieces,
+      async (kept) => Date.now() < endsAt && meets(await trials.run(await commandFor(kept)), goal),
+    ),
+  );
+}
+
 /** Writes into `folder` one file that crashes without any other. Undefined if there is no way to. */
 export async function makeStandalone(
   units: Unit[],
@@ -45,35 +89,28 @@ export async function makeStandalone(
   goal: Goal,
   folder: string,
 ): Promise<Standalone | undefined> {
-  const { command } = trials.reproducer;
-  const inputs = units.filter(({ role }) => role === "input");
-  const [source = inputs[0]?.value] = sourcesOf(units);
-  const bound = bind(
-    { ...trials.reproducer, command: { ...command, args: argsOf(inputs) } },
-    trials.toolchain,
+  const { reproducer, toolchain, signal } = trials;
+  const path = inputPath(units, trials);
+  if (path === undefined) return undefined;
+  const name = fileName(path).replace(/^-|^run\.sh$/, "_$&");
+  const alone = withInput(units, name).filter(
+    ({ role, name }) => role !== "include" && !/^-(include|imacros)$/.test(name),
   );
-  if (source === undefined || inputs.length > 1 || typeof bound === "string") return undefined;
-  const name = fileName(source).replace(/^-|^run\.sh$/, "_$&");
-  const renamed = units.map((unit) => (unit.role === "input" ? withValue(unit, name) : unit));
-  const alone = renamed.filter(({ role, name }) => role !== "include" && !/^-(include|imacros)$/.test(name));
   // The file holds the library now, so no path leads into it.
   const there = new Trials(
-    { ...trials.toolchain, library: undefined },
-    { ...trials.reproducer, command: { ...command, cwd: folder } },
-    trials.signal,
+    { ...toolchain, library: undefined },
+    { ...reproducer, command: { ...reproducer.command, cwd: folder } },
+    signal,
   );
   there.repeats = trials.repeats;
-  const canPreprocess = takesGccOptions(identifyTool(command.program)) && !/\.(ll|bc|s|i|ii)$/.test(name);
-  const asItIs = (): Promise<Buffer | undefined> =>
-    readFile(resolve(bound.cwd, toUnits(bound).findLast(({ role }) => role === "input")?.value ?? "")).catch(
-      () => undefined,
-    );
-  await mkdir(folder, { recursive: true });
+  const readers = [
+    ...(canPreprocess(path, trials) ? PREPROCESSING : []).map(
+      (words) => () => preprocess(units, words, trials),
+    ),
+    () => readFile(path).catch(() => undefined),
+  ];
   const hide = redactor(ourPrivate());
-  for (const read of [
-    ...(canPreprocess ? PREPROCESSING : []).map((words) => () => preprocess(units, words, trials)),
-    asItIs,
-  ]) {
+  for (const read of readers) {
     const bytes = await read();
     if (bytes === undefined) continue;
     // As Latin-1, bytes that are no UTF-8 come through unchanged.
@@ -82,8 +119,9 @@ export async function makeStandalone(
       extname(name) === ".bc" ? bytes : hide.text(bytes.toString("latin1")),
       "latin1",
     );
-    if (meets(await there.once(alone), goal) || (there.repeats > 1 && meets(await there.run(alone), goal)))
-      return { name, units: alone, trials: there };
+    const crashes =
+      meets(await there.once(alone), goal) || (there.repeats > 1 && meets(await there.run(alone), goal));
+    if (crashes) return { name, units: alone, trials: there };
   }
   return undefined;
 }

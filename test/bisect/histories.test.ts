@@ -216,3 +216,45 @@ test("a test script finds each build on PATH, and --wrap goes before the command
   const { json } = await world.run(["--wrap", "env -i WRAPPED=1"], { command: ["./check.sh"] });
   expect([...blamed({ json }), json.reduction]).toEqual([world.ids[3], null]);
 });
+
+const OTHER_ERROR = "echo 'a.c:2:1: error: unknown attribute'; exit 1\n";
+
+test("on invalid code, another error does not hide the crash, and a reworded one is still good", async () => {
+  const files = { "passes/7-check.sh": REJECT };
+  const hidden = straight(32, { 5: BUG, 12: { [PARSE]: OTHER_ERROR }, 22: { [PARSE]: null } }, { files });
+  expect(blamed(await hidden.run(QUICK))).toEqual([hidden.ids[5]]);
+  const reworded = straight(32, { 5: { "passes/7-check.sh": OTHER_ERROR }, 22: BUG }, { files });
+  expect(blamed(await reworded.run(QUICK))).toEqual([reworded.ids[22]]);
+});
+
+test("a culprit that was mended without a word is not blamed for a later crash", async () => {
+  const world = straight(32, {
+    3: BUG,
+    18: { "passes/5-fold.sh": ": mended\n" },
+    22: { "passes/6-hoist.sh": crashIn("Folder") },
+  });
+  expect((await world.run(QUICK)).json.culprits).toMatchObject([{ commit: world.ids[22], revert: "fixes" }]);
+});
+
+test("a change of form is followed across commits that do not build", async () => {
+  const world = straight(32, { 5: { "passes/5-fold.sh": crashIn("Early") }, 10: BREAK, 16: MEND, 20: BUG });
+  expect(blamed(await world.run(QUICK))).toEqual([world.ids[5]]);
+});
+
+test("another crash that comes and goes at the parent is noted", async () => {
+  const sometimes = `echo >>count\n${crashIn("Early", "[ $(($(wc -l <count) % 2)) = 0 ]")}`;
+  const { json } = await straight(8, { 2: { "passes/5-fold.sh": sometimes }, 5: BUG }).run(QUICK);
+  expect(json.notes.join()).toMatch(/The parent .* crashed otherwise .* in Early::check/);
+});
+
+test("a merge base that does not build leaves it ambiguous when the good ref passes", async () => {
+  const history = new Synthetic();
+  const trunk = history.line(12, { 0: BUG, 2: BREAK, 6: MEND });
+  history.line(4, { 1: { ...NO_BUG, ...MEND } }, { branch: "stable", from: trunk[3] });
+  const world = install(history);
+  world.options.splice(world.options.indexOf("old"), 1, "stable");
+  expect((await world.run(QUICK)).json).toMatchObject({
+    status: "ambiguous",
+    reason: expect.stringContaining("may instead have a fix"),
+  });
+});

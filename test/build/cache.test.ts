@@ -164,3 +164,28 @@ test.each([
 ])("a failed build is the fault of the %s: %s", (cause, error, output) => {
   expect(explainFailure({ output, exitCode: 2, signal: null })).toEqual({ cause, error });
 });
+
+test("what a broken commit leaves in the build folder does not break the others", async () => {
+  const before = `cd "$CRASHBISECT_BUILD_DIR"; [ ! -e "$OLDPWD/spoil" ] || touch spoilt; [ ! -e spoilt ] || { echo "gen.h:1:1: error: bad"; exit 1; }; cd "$OLDPWD"`;
+  const world = straight(32, { 14: { spoil: "x" }, 18: { spoil: null }, 25: BUG }, { before });
+  expect(blamed(await world.run(QUICK))).toEqual([world.ids[25]]);
+});
+
+test("a build that no number of jobs fits is tried again by the next run", async () => {
+  const before =
+    '[ -e passes/5-fold.sh ] || [ -e "$CRASHBISECT_REPO/../more" ] || { echo "virtual memory exhausted"; exit 1; }';
+  const world = straight(4, { 2: BUG }, { before });
+  expect((await world.run(QUICK)).json.status).toBe("cannot-build");
+  writeFiles(world.home, { more: "" });
+  expect(blamed(await world.run(QUICK))).toEqual([world.ids[2]]);
+});
+
+test("a build can ask git to describe its commit", async () => {
+  const world = straight(4, { 2: BUG }, { before: "git describe --tags || exit 1" });
+  expect(blamed(await world.run(QUICK))).toEqual([world.ids[2]]);
+});
+
+test("a tool that a sourced script misses is the fault of the machine", () => {
+  const output = "build.sh: 1: ./steps/x.sh: mytool: not found";
+  expect(explainFailure({ output, exitCode: 127, signal: null }).cause).toBe("machine");
+});

@@ -34,6 +34,7 @@ function historyOf(parents, weightOf) {
     mergeBases: async () => ["0"],
     describe: async (commit) => ({ commit, author: "", date: "", subject: "" }),
     submoduleMoves: async () => [],
+    rewriteOf: async () => undefined,
     mentions: async () => [],
   };
 }

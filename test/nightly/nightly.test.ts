@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readState } from "../../src/nightly/state.js";
 import { crashbisect, crashbisectJson, scratch, writeFiles } from "../support/index.js";
-import { BREAK, BUG, git, MEND, straight, until } from "../support/world.js";
+import { BREAK, BUG, crashIn, git, MEND, REJECT, straight, until } from "../support/world.js";
 
 function nights(changes, rest) {
   const world = straight(40, changes, rest);
@@ -142,4 +142,23 @@ test("a state of version 1 opens whole, and a damaged one is not overwritten", a
   cpSync(new URL("fixtures/state-v1.json", import.meta.url), join(folder, "state.json"));
   expect(await readState(folder)).toEqual(JSON.parse(readFileSync(join(folder, "state.json"), "utf8")));
   await expect(readState(scratch({ "state.json": "{" }))).rejects.toThrow(/damaged/);
+});
+
+test("an error that hides the crash is neither a pass nor a fix", async () => {
+  const changes = { 6: BUG, 10: { "passes/2-parse.sh": REJECT }, 22: { "passes/2-parse.sh": null } };
+  const briefs = async (tips) => {
+    const [world, all] = [nights(changes), []];
+    for (const tip of tips) all.push((await world.night(tip)).brief.slice(1).join(" "));
+    return all;
+  };
+  expect(await briefs([2, 15, 31])).toEqual(["passing", "passing", "new 6"]);
+  expect(await briefs([2, 8, 15, 31])).toEqual(["passing", "new 6", "known 6", "known 6"]);
+});
+
+test("a night that passed by luck does not end the search", async () => {
+  const world = nights({ 4: { "passes/5-fold.sh": crashIn("Folder", "given -O2 && ! rm lucky") } });
+  await world.night(1);
+  writeFiles(world.home, { "corpus/lucky": "" });
+  expect((await world.night(8)).brief).toEqual([0, "passing"]);
+  expect((await world.night(12)).brief).toEqual([1, "new", 4]);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { topLevelPieces } from "../../src/reduce/declarations.js";
 import { dropSingles, findNeeded } from "../../src/reduce/minimise.js";
 import { crashbisectJson, scratch, testWith } from "../support/index.js";
 import { crashIn } from "../support/world.js";
@@ -131,3 +132,14 @@ testWith("clang-19")(
     ]);
   },
 );
+
+test("a source is cut between its declarations and directives", () => {
+  const pieces = [
+    "#include <map>\n",
+    "// {\nint f() {\n  return '}';\n}\n",
+    "#if A\nint a;\n#endif\n",
+    "#define M \\\n  1;\n",
+    "int b;",
+  ];
+  expect(topLevelPieces(pieces.join(""))).toEqual(pieces);
+});

@@ -135,7 +135,12 @@ testWith(
     "fine.cpp": "",
   };
   const cwd = scratch({ ...files, Makefile: "all: bad.o crash.o fine.o\ncrash.o: CXX = clang++-19\n" });
-  const { all } = await execa("make", ["-k", "-j3"], { cwd, all: true, reject: false, env: { TMPDIR: cwd } });
+  const { all } = await execa("make", ["-k", "-j3", "--output-sync"], {
+    cwd,
+    all: true,
+    reject: false,
+    env: { TMPDIR: cwd },
+  });
   expect(read(all).sort()).toEqual(["compile-error g++ bad.cpp", "fatal-error clang++-19 crash.cpp"]);
 });
 
