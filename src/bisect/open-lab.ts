@@ -13,8 +13,9 @@ import { type Repository, resolveCommit } from "../git/repository.js";
 import type { Patch } from "../git/types.js";
 import { presetRecipe, recognise } from "../presets/choose.js";
 import type { Settings } from "../settings/types.js";
-import { readText, requireWritable } from "../storage/files.js";
+import { requireWritable } from "../storage/files.js";
 import { holding, tryLock } from "../storage/lock.js";
+import { readText } from "../storage/text.js";
 import { readJournal } from "./journal.js";
 import { journalPath, Lab } from "./lab.js";
 import { localRunner } from "./perform.js";
@@ -29,12 +30,14 @@ export interface Plan {
   bad: string;
 }
 
+const LARGEST_PATCH = 64 << 20;
+
 export const lockPath = (out: string): string => join(out, "run");
 
 async function readPatch(repository: Repository, name: string): Promise<Patch> {
   if (!isAbsolute(name) || !existsSync(name))
     return { commit: await resolveCommit(repository, name, "--patch (which is no file either)") };
-  const text = readText(name, "the patch");
+  const text = readText(name, "a patch", LARGEST_PATCH);
   // Where git's own lines end in CRLF, a mail program or an editor has changed every line.
   const diff = /^\+\+\+ .*\r$/m.test(text) ? text.replaceAll("\r\n", "\n") : text;
   const input = diff.endsWith("\n") ? diff : `${diff}\n`;

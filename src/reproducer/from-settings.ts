@@ -49,7 +49,7 @@ export async function commandFrom(
   notify: (text: string) => void,
 ): Promise<{ command: Command; expected?: Diagnosis }> {
   const { fromLog, cwd, hasCwd } = settings;
-  if (fromLog === undefined) return { command: loadCommand(settings.command, cwd) };
+  if (fromLog === undefined) return { command: await loadCommand(settings.command, cwd) };
   const { triage } = await import("./logs.js");
   const failure = choose((await triage([fromLog])).failures, settings);
   if (failure.command === null) {

@@ -1,8 +1,8 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import { InputError } from "../errors.js";
-import { readText } from "../storage/files.js";
+import { readText } from "../storage/text.js";
 import { checkOptions, didYouMean } from "./check.js";
 import { absolutePath } from "./resolve.js";
 import { kebab, OPTION_NAMES, OPTIONS } from "./table.js";
@@ -13,11 +13,10 @@ const LARGEST_FILE = 8 << 20;
 const NAMES = new Map([...OPTION_NAMES, "command" as const].map((name) => [kebab(name), name]));
 
 function parseToml(path: string): Record<string, unknown> {
-  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_FILE) {
-    throw new InputError(`${path} is larger than 8 MiB, the most for a scenario file.`);
-  }
   // A file that was copied from a web page has no-break spaces.
-  const text = readText(path, "the scenario file").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+  const text = readText(path, "a scenario file", LARGEST_FILE)
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00a0", " ");
   try {
     return parse(text);
   } catch (error) {

@@ -1,19 +1,8 @@
-import { readFileSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { decodeBuffer } from "encoding-sniffer";
 import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
 import { InputError } from "../errors.js";
-
-/** A file of the user's, in UTF-8 or in what its byte order mark says. */
-export function readText(path: string, what: string): string {
-  try {
-    return decodeBuffer(readFileSync(path), { defaultEncoding: "utf-8", maxBytes: 3 });
-  } catch (error) {
-    throw new InputError(`Cannot read ${what} ${path}: ${reasonOf(error)}.`);
-  }
-}
 
 /** "no such file or directory", out of Node's "ENOENT: no such file or directory, open 'x'". */
 export function reasonOf(error: unknown): string {
