@@ -101,8 +101,12 @@ export async function investigate(subject: Case): Promise<Result> {
   const notes = [...found.notes, ...lab.notes(), ...subject.notes];
   if (lab.parts.patches.length > 0)
     notes.push("Each commit was tested with those of your `--patch` fixes that apply to it.");
-  const [bisectLogs, patch] = [await refereed(subject, found), await writePatch(subject, found)];
+  const patch = await writePatch(subject, found);
+  // git's check takes a while in a large repository, and the reduction need not wait for it.
+  const checking = refereed(subject, found);
+  checking.catch(() => "is thrown below");
   const reduction = await reduced(subject, pursued, notes);
+  const bisectLogs = await checking;
   const { command, conditions } = reproducer;
   const { status, reason, crash, expectedCrash, culprits, candidates, suspects } = found;
   return {

@@ -85,6 +85,6 @@ export async function appendToJournal(
 ): Promise<JournalEntry> {
   const whole = { version: VERSION, ...entry } as const;
   // The leading line break parts it from what a kill may have left unfinished.
-  await appendFile(path, `\n${JSON.stringify(whole)}`, { flush: true });
+  await appendFile(path, `\n${JSON.stringify(whole)}`);
   return whole;
 }

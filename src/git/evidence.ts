@@ -2,7 +2,7 @@
 import type { Diagnosis } from "../crash/types.js";
 import type { Range } from "../investigation/types.js";
 import { type Clues, cluesFrom, definesFunction, stackFunctions } from "../search/clues.js";
-import type { Graph } from "../search/graph.js";
+import { type Graph, graphFrom } from "../search/graph.js";
 import type { Change } from "../search/suspicion.js";
 import { type Git, lines } from "./client.js";
 
@@ -75,19 +75,26 @@ export async function withDiffs(git: Git, graph: Graph, changes: Change[], clues
   return detailed;
 }
 
-/** By index in the graph, which is read meanwhile. */
-export async function readChanges(git: Git, range: Range, comingGraph: Promise<Graph>): Promise<Change[]> {
-  const options = ["--format=%x00%H %s", "--name-only", "--no-renames"];
-  const [graph, log] = await Promise.all([
-    comingGraph,
-    git(["-c", "core.quotePath=false", "log", ...options, ...rangeArguments(range)]),
-  ]);
-  const changes = new Array<Change>(graph.commits.length).fill({ subject: "", files: [] });
-  for (const piece of pieces(log, "\0")) {
-    const [head = "", ...files] = lines(piece);
-    const end = head.indexOf(" ");
-    const at = graph.index.get(head.slice(0, end));
-    if (at !== undefined) changes[at] = { subject: head.slice(end + 1), files };
+/** The graph, and each commit's change by its index, from one walk. */
+export async function readRange(
+  git: Git,
+  range: Range,
+  withFiles: boolean,
+): Promise<{ graph: Graph; changes: Change[] }> {
+  const options = [
+    "--topo-order",
+    "--reverse",
+    "--format=%x00%H %P%n>%s",
+    ...(withFiles ? ["--name-only", "--no-renames"] : []),
+  ];
+  const log = await git(["-c", "core.quotePath=false", "log", ...options, ...rangeArguments(range)]);
+  const changes: Change[] = [];
+  function* rows(): Generator<string[]> {
+    for (const piece of pieces(log, "\0")) {
+      const [family = "", subject = "", ...files] = lines(piece);
+      changes.push({ subject: subject.slice(1), files });
+      yield family.trim().split(" ", range.firstParent ? 2 : undefined);
+    }
   }
-  return changes;
+  return { graph: graphFrom(rows()), changes };
 }

@@ -1,11 +1,11 @@
 import type { Diagnosis } from "../crash/types.js";
 import type { History, Range } from "../investigation/types.js";
 import type { Clues } from "../search/clues.js";
-import { type Graph, graphFrom } from "../search/graph.js";
-import { type Change, type Suspicion, weigh } from "../search/suspicion.js";
+import { type Graph } from "../search/graph.js";
+import { type Suspicion, weigh } from "../search/suspicion.js";
 import { lines } from "./client.js";
 import type { Clone } from "./clone.js";
-import { pieces, rangeArguments, readChanges, readClues, withDiffs } from "./evidence.js";
+import { pieces, rangeArguments, readClues, readRange, withDiffs } from "./evidence.js";
 import { merge } from "./snapshots.js";
 import { submoduleMoves } from "./submodules.js";
 import type { CommitInfo, SubmoduleMove } from "./types.js";
@@ -39,52 +39,41 @@ export class GitHistory implements History {
     return this.answers.get(key) as Promise<T>;
   }
 
-  graph(range: Range): Promise<Graph> {
-    const args = ["rev-list", "--topo-order", "--reverse", "--parents", ...rangeArguments(range)];
-    function* rows(output: string): Generator<string[]> {
-      for (const line of pieces(output, "\n")) yield line.split(" ", range.firstParent ? 2 : undefined);
-    }
-    return this.once(["graph", rangeArguments(range)], async () =>
-      graphFrom(rows(await this.clone.git(args))),
-    );
+  private read(range: Range): ReturnType<typeof readRange> {
+    // In a partial clone, reading every commit's files would download them all. So there, all weigh the same.
+    const withFiles = this.clone.promisor === undefined;
+    return this.once(["range", rangeArguments(range)], () => readRange(this.clone.git, range, withFiles));
   }
 
-  private changes(range: Range): Promise<Change[]> {
-    return this.once(["changes", rangeArguments(range)], () =>
-      readChanges(this.clone.git, range, this.graph(range)),
-    );
+  async graph(range: Range): Promise<Graph> {
+    return (await this.read(range)).graph;
   }
 
   /** Starts reading a range, which takes a while in a large repository, so that it happens during the first build. */
   preload(range: Range): void {
-    (this.clone.promisor === undefined ? this.changes(range) : this.graph(range)).catch(
-      () => "is thrown when it is asked for",
-    );
+    this.read(range).catch(() => "is thrown when it is asked for");
   }
 
   suspicion(range: Range, crash: Diagnosis | undefined, path: string): Promise<Suspicion> {
     const { git, promisor } = this.clone;
     return this.once(["suspicion", rangeArguments(range), crash?.message, crash?.frames], async () => {
-      const graph = await this.graph(range);
-      // In a partial clone, reading every commit's files would download them all.
-      if (promisor !== undefined)
-        return { weights: new Float64Array(graph.commits.length).fill(1), reasons: () => [] };
-      const clues =
-        crash === undefined ? NO_CLUES : await readClues(git, range.tip, crash, this.focus.targets);
-      const paths = path === "" ? this.focus.paths : [];
-      return weigh(await withDiffs(git, graph, await this.changes(range), clues), clues, paths);
+      const hasClues = crash !== undefined && promisor === undefined;
+      const [{ graph, changes }, clues] = await Promise.all([
+        this.read(range),
+        hasClues ? readClues(git, range.tip, crash, this.focus.targets) : NO_CLUES,
+      ]);
+      return weigh(await withDiffs(git, graph, changes, clues), clues, path === "" ? this.focus.paths : []);
     });
   }
 
   mergeBases(commit: string, others: string[]): Promise<string[]> {
     const args = ["merge-base", "--all", commit, ...others];
     return this.once(args, async () => {
-      // One ref at the edge of a range that is read already is an ancestor, and git need not walk the range again.
-      const known = this.answers.get(
-        JSON.stringify(["graph", [commit, ...others.map((other) => `^${other}`)]]),
-      );
-      const edge =
-        others.length === 1 && known ? [...((await known) as Graph).outerParents.values()].flat() : [];
+      // One ref at the edge of a range that is being read anyway is an ancestor, and git need not walk it again.
+      const range = { tip: commit, bases: others, firstParent: false };
+      const isRead =
+        others.length === 1 && this.answers.has(JSON.stringify(["range", rangeArguments(range)]));
+      const edge = isRead ? [...(await this.graph(range)).outerParents.values()].flat() : [];
       return edge.includes(others[0] ?? "") ? others : lines(await this.clone.git(args, { okExits: [1] }));
     });
   }

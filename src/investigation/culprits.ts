@@ -132,6 +132,8 @@ export async function findCulprits(inquiry: Inquiry): Promise<Conclusion> {
     if (reverts.some((edit) => edit.commit === commit)) break;
     reverts = [...reverts, { op: "revert", commit, path: line.path }];
     const cured = { commit: question.bad, edits: reverts };
+    // Asked now, the history is searched while the revert is built.
+    if (line.path === "") inquiry.world.history.mentions(commit, question.bad).catch(() => "is thrown below");
     const revert = testCure(inquiry, cured, "reverting at the bad ref");
     const culprit = await describeFinding(inquiry, finding, revert, question.bad);
     if (revert !== "fixes" && question.verify && inquiry.canEdit && line.path === "")

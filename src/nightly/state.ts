@@ -87,7 +87,7 @@ export async function readState(folder: string): Promise<NightlyState> {
 }
 
 export function writeState(folder: string, state: NightlyState): Promise<void> {
-  return writeJson(statePath(folder), state);
+  return writeJson(statePath(folder), state, true);
 }
 
 function remember(before: Memory, outcome: Outcome, commit: string): Memory {

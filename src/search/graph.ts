@@ -44,7 +44,7 @@ function maskOf(graph: Graph, members: number[]): Mask {
 /** A commit counts as its own ancestor. */
 export function ancestorsOf(graph: Graph, starts: number[]): Mask {
   const mask = maskOf(graph, starts);
-  for (let at = mask.length - 1; at >= 0; at--) {
+  for (let at = starts.reduce((a, b) => Math.max(a, b), -1); at >= 0; at--) {
     if (mask[at]) for (const parent of graph.parents[at] ?? []) mask[parent] = 1;
   }
   return mask;

@@ -25,9 +25,11 @@ export function marked(marks: Marks, wanted: Mark): number[] {
  * last change is the one that `tip` still has.
  */
 export function locate(graph: Graph, marks: Marks, tip: number): Position {
-  const inRange = ancestorsOf(graph, [tip]);
-  const olds = marked(marks, "old").filter((at) => inRange[at] && at !== tip);
-  const news = marked(marks, "new").filter((at) => inRange[at]);
+  // The graph's own tip reaches every commit.
+  const reached = tip === graph.commits.length - 1 ? undefined : ancestorsOf(graph, [tip]);
+  const isInRange = (at: number): boolean => reached?.[at] !== 0;
+  const olds = marked(marks, "old").filter((at) => isInRange(at) && at !== tip);
+  const news = marked(marks, "new").filter(isInRange);
   const cleared = ancestorsOf(graph, olds);
   const top = Math.min(tip, ...news.filter((at) => !cleared[at]));
   const below = ancestorsOf(graph, [top]);

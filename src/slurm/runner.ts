@@ -57,7 +57,7 @@ class SlurmRunner implements Runner {
     const earlier = await readJson(join(folder, "job.json"), storedSchema);
     const name = earlier?.name ?? `crashbisect-${digest([folder, Date.now()]).slice(0, 16)}`;
     try {
-      if (earlier === undefined) await writeJson(join(folder, "job.json"), { version: 1, name, job });
+      if (earlier === undefined) await writeJson(join(folder, "job.json"), { version: 1, name, job }, true);
       else if (!signal.aborted)
         this.notify(`Took over the Slurm job for ${shortId(job.snapshot.commit)} from an earlier run.`);
       return await this.submitUntilDone(job, folder, name, earlier !== undefined, signal);

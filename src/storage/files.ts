@@ -18,9 +18,10 @@ export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T
   }
 }
 
-export async function writeJson(path: string, data: unknown): Promise<void> {
+/** Atomic. Only what cannot be made again need be `durable`: a file that a power cut spoils reads as missing. */
+export async function writeJson(path: string, data: unknown, durable = false): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, `${JSON.stringify(data)}\n`);
+  await writeFileAtomic(path, `${JSON.stringify(data)}\n`, { fsync: durable });
 }
 
 export function remove(path: string): Promise<void> {
