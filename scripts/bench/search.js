@@ -18,19 +18,30 @@ async function search(home, length, at, { before, options = [], env } = {}) {
   return { ...run, ...made };
 }
 
+/** Each side takes only seconds, so the pair with the middle ratio of three counts. */
 export async function overhead(newFolder) {
-  const home = newFolder();
-  const ours = await search(home, 100_000, 61_803);
-  const theirs = await gitBisect(home, { good: "old", build: ours.build, command: ours.command.join(" ") });
-  const ratio = round(ours.seconds / theirs.seconds);
-  const row = {
-    "our s": round(ours.seconds),
-    "git s": round(theirs.seconds),
-    ratio,
-    MB: ours.megabytes,
-    target: "4 times, 300 MB",
+  const pairs = [];
+  while (pairs.length < 3) {
+    const home = newFolder();
+    const ours = await search(home, 100_000, 61_803);
+    const theirs = await gitBisect(home, { good: "old", build: ours.build, command: ours.command.join(" ") });
+    pairs.push({
+      "our s": round(ours.seconds),
+      "git s": round(theirs.seconds),
+      ratio: round(ours.seconds / theirs.seconds),
+      MB: ours.megabytes,
+    });
+  }
+  const [least, middle, most] = pairs.sort((a, b) => a.ratio - b.ratio);
+  const met = middle.ratio <= 4 && middle.MB <= 300;
+  return {
+    "100,000 commits": {
+      ...middle,
+      spread: `${least.ratio} to ${most.ratio}`,
+      target: "4 times, 300 MB",
+      met,
+    },
   };
-  return { "100,000 commits": { ...row, met: ratio <= 4 && ours.megabytes <= 300 } };
 }
 
 /** Builds that start within half a build of each other are one round. */

@@ -1,4 +1,5 @@
 // Reads from the history what the weighing of commits needs.
+import { isSourceFile } from "../command/units.js";
 import type { Diagnosis } from "../crash/types.js";
 import type { Range } from "../investigation/types.js";
 import { type Clues, cluesFrom, definesFunction, stackFunctions } from "../search/clues.js";
@@ -33,7 +34,8 @@ async function definitions(git: Git, tip: string, names: string[]): Promise<Map<
   for (const match of lines(found)) {
     const [file = "", line = ""] = match.slice(tip.length + 1).split("\0");
     const name = names.find((each) => definesFunction(line, each));
-    if (name !== undefined && !definedIn.has(name)) definedIn.set(name, file);
+    // Documents and scripts may quote a definition.
+    if (name !== undefined && isSourceFile(file) && !definedIn.has(name)) definedIn.set(name, file);
   }
   return definedIn;
 }

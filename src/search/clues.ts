@@ -37,7 +37,7 @@ export function stackFunctions(crash: Diagnosis): string[] {
 export function definesFunction(line: string, name: string): boolean {
   const at = line.indexOf(name);
   const isWhole = at >= 0 && !/\w/.test(line[at - 1] ?? "") && /^ ?\(/.test(line.slice(at + name.length));
-  return isWhole && /^[A-Za-z_]/.test(line) && !/;\s*$/.test(line) && !/[=(]/.test(line.slice(0, at));
+  return isWhole && /^[A-Za-z_]/.test(line) && !/;\s*$/.test(line) && !/[=("'`]/.test(line.slice(0, at));
 }
 
 /** The repository's file for a path of the build machine: the one that shares most of its end. */

@@ -258,3 +258,10 @@ test("a merge base that does not build leaves it ambiguous when the good ref pas
     reason: expect.stringContaining("may instead have a fix"),
   });
 });
+
+test("a stack of bare symbols leads to the source that defines them, and not to a text that quotes them", async () => {
+  const definition = "void Folder::check() {\n}\n";
+  const files = { "NOTES.txt": definition, "lib/folder.cpp": definition };
+  const world = straight(512, { 300: { ...BUG, "lib/folder.cpp": `${definition}// new\n` } }, { files });
+  expect((await world.run([...QUICK, "--no-verify"])).json.builds).toBe(3);
+});

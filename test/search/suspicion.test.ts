@@ -21,6 +21,7 @@ test.each([
   ["Folder::run (tree t)", true],
   ["  return Folder::run(N);", false],
   ["bool Folder::run(Node *N);", false],
+  ["echo 'ns::Folder::run(Node *)'", false],
   ["bool SubFolder::run(Node *N) {", false],
 ])("%s defines it: %s", (line, defines) => expect(definesFunction(line, "Folder::run")).toBe(defines));
 
