@@ -23,7 +23,11 @@ function check(json, { results, culprits, kind, reducedCommand, borrowed, bump, 
 for (const name of scenarioNames()) {
   testWith(...(await loadScenario(name)).needs)(name, async () => {
     const cwd = scratch();
-    for (const { args, expected } of await setUp(name, cwd))
-      check((await crashbisectJson(args, { cwd })).json, expected);
+    for (const { args, expected } of await setUp(name, cwd)) {
+      // Shrinking a source takes minutes, so it is left out where nothing of the reduction is checked.
+      const skipsReduction = args[0] === "run" && !expected.reducedCommand && !expected.note;
+      const words = skipsReduction ? args.toSpliced(1, 0, "--no-reduce") : args;
+      check((await crashbisectJson(words, { cwd })).json, expected);
+    }
   });
 }

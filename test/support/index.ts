@@ -34,9 +34,12 @@ export function testWith(...programs) {
       : test.skip(`${title} (needs ${missing})`, ...rest);
 }
 
-/** Runs the built command. A non-zero exit is a result, not an error. */
+/**
+ * Runs the built command. A non-zero exit is a result, not an error. Runs here are too short for V8's optimiser to
+ * pay off, so it is turned off to save CPU time.
+ */
 export function crashbisect(args, options = {}) {
-  return execa(process.execPath, [CLI, ...args], { reject: false, ...options });
+  return execa(process.execPath, ["--no-opt", CLI, ...args], { reject: false, ...options });
 }
 
 /** Runs the built command with `--json`, and adds the parsed document as `json`. */
