@@ -7,6 +7,7 @@ import type { Command } from "../model/command.js";
 import type { Conditions } from "../model/run.js";
 import { within } from "../system/files.js";
 import type { Mirror } from "./mirror.js";
+import { overwritesNamedOutput, withShellOutputsCopied } from "./named-outputs.js";
 import { withProfileData } from "./profile-data.js";
 import { isInterpreter, isTestScript } from "./script-files.js";
 import { inStandInFolder } from "./stand-in-folder.js";
@@ -45,15 +46,14 @@ export async function confineOutputs(
     const isScriptOfRun = !isTool && innerAt === undefined && reading?.shell !== undefined;
     // The reduction drops a compiler's arguments, so it may come to write to any file that the command names.
     const isCompiler =
-      innerAt === undefined && !reading?.isTest && (isInterpreted(original) || !isTestScript(original));
+      innerAt === undefined &&
+      !reading?.isTest &&
+      (isInterpreted(original) || !isTestScript(original) || overwritesNamedOutput(original));
     const unknownFrom =
       isTool || isScriptOfRun || isCompiler ? 0 : innerAt === undefined ? undefined : innerAt + 1;
     if (unknownFrom === undefined) return original;
-    return inStandInFolder(original, mirror, {
-      ...common,
-      litters: true,
-      unknownFrom,
-    });
+    const command = isCompiler && !isScriptOfRun ? withShellOutputsCopied(original, mirror) : original;
+    return inStandInFolder(command, mirror, { ...common, litters: true, unknownFrom });
   }
   const { command, litters } = redirectOutputs(original, scratch);
   const env = { ...command.env, ...redirectOutputVariables({ ...process.env, ...command.env }, scratch) };

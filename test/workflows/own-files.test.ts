@@ -215,3 +215,18 @@ test("`report` and `run` keep each other's sources and proofs", async () => {
   expect(read(out, "repro/a.i")).toBe("report");
   expect(await leave("report", "repro/b.i")).toEqual(both.with(2, "repro/b.i"));
 });
+
+test.each([
+  ["sh", "../cc.sh", "a.c", "-o", "a.s"],
+  ["sh", "../cc.sh", "a.c", "-o", "../b.s"],
+  ["sh", "-c", "sh ../cc.sh a.c -o a.s | cat"],
+  ["sh", "-c", "sh ../cc.sh a.c -o ../b.s && cmp a.c ../b.s"],
+  ["sh", "-c", "sh ../cc.sh a.c -o TOP/b.s && cmp a.c TOP/b.s"],
+])("the output that a script's own words name is spared: %s %s %s", async (...words) => {
+  const outputs = ["work/a.s", "b.s"];
+  const top = scratch({ ...mine(outputs), "work/a.c": "int a;\n", "cc.sh": 'cat "$1" >"$3"\n' });
+  const command = words.map((word) => word.replaceAll("TOP", top));
+  const { json } = await crashbisectJson(["classify", "--", ...command], { cwd: join(top, "work") });
+  expect(json.kind).toBe("pass");
+  expect(contents(top, outputs)).toEqual(mine(outputs));
+});
