@@ -15,7 +15,7 @@ import { whyFailed } from "../system/files.js";
 import { withContrast } from "./contrast.js";
 
 export interface ReductionOfFound extends Search {
-  settings: Pick<Settings, "reduce" | "reduceSource" | "patches">;
+  settings: Pick<Settings, "reduce" | "reduceSource" | "patches" | "build">;
   /** Takes the patch and the reproducer's source. */
   files: OwnFiles;
   /** When `deadline` aborts. */

@@ -52,6 +52,17 @@ async function notesOnReverts(
   ];
 }
 
+const TAKES_OWN_SOURCES =
+  /\bgit\b[^\n;&|]*\b(?:archive|checkout|reset|switch|worktree)\b[^\n;&|]*CRASHBISECT_COMMIT/;
+
+/** Reverts and fixes are made in the worktree, and `$CRASHBISECT_COMMIT` names the commit without them. */
+function notesOnRecipe(build: string | undefined): string[] {
+  if (build === undefined || !TAKES_OWN_SOURCES.test(build)) return [];
+  return [
+    "The recipe has git check out `$CRASHBISECT_COMMIT`, so it builds without our reverts and patches, and what is said of those does not hold. Use `HEAD` in the folder that the recipe starts in.",
+  ];
+}
+
 export async function notesOnSources(
   { context: { workspace }, question, settings }: ReductionOfFound,
   { steps, conclusion }: SearchResult,
@@ -59,6 +70,7 @@ export async function notesOnSources(
   // A prebuilt compiler has none of the patches.
   const tested = steps.filter(({ build }) => build !== "fetched" && build !== "conflicts");
   return [
+    ...notesOnRecipe(settings.build),
     ...(await notesOnPatches(workspace, settings.patches, tested)),
     ...(await notesOnReverts(workspace, tested, conclusion.culprits, question.bad)),
   ];

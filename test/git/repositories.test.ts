@@ -107,3 +107,9 @@ test("sources are not taken for documents", () => {
   ];
   expect([...ancillary, ...sources].filter(isAncillary)).toEqual(ancillary);
 });
+
+test("a recipe that checks out the commit by itself is told that it misses the revert", async () => {
+  const world = straight(4, { 2: BUG }, { before: 'git reset -q --hard "$CRASHBISECT_COMMIT"' });
+  const { json } = await world.run(["--no-reduce"]);
+  expect(json.notes).toContainEqual(expect.stringContaining("builds without our reverts"));
+});
