@@ -26,7 +26,10 @@ export interface Unit {
   name: string;
   /** The input, or the option's value. It is always the end of the last word. */
   value?: string;
-  /** We do not know all of this program's options, so the input after this one may be its value. */
+  /**
+   * We do not know all of this program's options, so the input after this one may be its value. It may as well be a
+   * source, so the two stay apart, unlike an option and a word that is sure to be its value.
+   */
   mayTakeNext?: true;
 }
 
@@ -133,6 +136,11 @@ export function sourcesOf(units: Unit[]): string[] {
   const known = paths.filter(isSourceFile);
   const hasLanguage = units.some(({ name }) => name.startsWith("-x"));
   return known.length > 0 || !hasLanguage ? known : paths.filter((path) => /^[^@-]/.test(fileName(path)));
+}
+
+/** Every input, as the command spells it: sources, but also objects and libraries. */
+export function inputWordsOf(units: Unit[]): string[] {
+  return units.flatMap(({ role, value }) => (role === "input" && value ? value : []));
 }
 
 export function outputOf(units: Unit[]): string | undefined {

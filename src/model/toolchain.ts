@@ -86,14 +86,12 @@ export interface Toolchain {
   prefix?: string;
   /** `Recipe.compiler`, resolved to an absolute path. */
   compiler?: string;
-  /** Where the compiler was built, if it runs from there. */
+  /** Where the compiler was built, if it runs from there. No other toolchain of its recipe can then be lent until this one is back. */
   worktree?: string;
   /** For a library: the checked-out sources, and the user's folder for which they stand. */
   library?: { worktree: string; repo: string };
   /** Its programs are those that the test script makes in that worktree. */
   isBuiltByTest?: boolean;
-  /** No other toolchain of its recipe can be lent until this one is back. */
-  exclusive?: boolean;
 }
 
 /** What came of one attempt to get a toolchain. */

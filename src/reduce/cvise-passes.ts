@@ -3,7 +3,7 @@
 
 const named = (pass: string, args: string): string[] => args.split(/\s+/).map((arg) => `${pass}::${arg}`);
 
-/** These delete tokens with no regard for brackets, and `deleteTokens` does their work in a third of the compiles. */
+/** These delete tokens with no regard for brackets, so most of their variants do not parse. `deleteTokens` does their work. */
 export const TOKEN_PASSES = [
   ...Array.from({ length: 16 }, (_, at) => `ClexPass::rm-toks-${at + 1}`),
   "ClexPass::rm-tok-pattern-4",

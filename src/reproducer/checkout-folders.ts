@@ -1,7 +1,7 @@
 // A compiler that is not installed is told where its parts are: `./tcc -B. -Iinclude`, or `./zc --stdlib lib`. In the
 // user's checkout those stay at one commit, so the commit that broke one of them could never be found.
-import { isAbsolute, join, normalize, resolve } from "node:path";
-import { argsOf, toUnits, type Unit, withValue } from "../command/units.js";
+import { join, normalize, resolve } from "node:path";
+import { argsOf, inputWordsOf, toUnits, type Unit, withValue } from "../command/units.js";
 import { isHeaderFile } from "../compilers/file-types.js";
 import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
@@ -35,9 +35,9 @@ export async function findCommitFolders(
   const { cwd } = command;
   const inCheckout = (path: string): string | null => pathInRepository(repository.root, cwd, path);
   const program = command.program.includes("/") ? inCheckout(command.program) : null;
-  const runsFromTree = compiler !== undefined && !isAbsolute(compiler) && normalize(compiler) === program;
+  const runsFromTree = compiler !== undefined && normalize(compiler) === program;
   const units = toUnits(command);
-  const inputs = units.flatMap(({ role, value }) => (role === "input" && value ? resolve(cwd, value) : []));
+  const inputs = inputWordsOf(units).map((word) => resolve(cwd, word));
 
   const folders: Record<string, string> = {};
   for (const { role, name, value } of units) {

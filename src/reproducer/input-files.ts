@@ -10,6 +10,7 @@ import { itemAt } from "../model/invariant.js";
 import { isFile } from "../system/files.js";
 import { inputsOfScript } from "../system/script-inputs.js";
 import { quote } from "../text/quote.js";
+import { type NamesIn, withComputedIncludes } from "./computed-includes.js";
 import { importedFiles } from "./imports.js";
 
 /** False for files that come from the commit under test. */
@@ -19,11 +20,6 @@ export const LARGEST_SCANNED = 8 << 20;
 const INCLUDE = /^[ \t]*#?[ \t]*(?:include|include_next|import)[ \t]*["<]([^">\n]{1,500})[">]/gm;
 /** UTF-8's byte order mark, read as Latin-1. `INCLUDE` cannot allow for it, since it is part of the first release's keys. */
 const INCLUDE_AFTER_BOM = new RegExp(`^\xef\xbb\xbf${INCLUDE.source.slice(1)}`, "g");
-/** `#include MACRO`, whose file only the preprocessor knows. */
-const COMPUTED_INCLUDE =
-  /^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|include_next|import|embed)[ \t]+[A-Za-z_]/m;
-const FILE_NAME = /(?<![\w./+-])[\w./+-]{1,300}\.[A-Za-z+]{1,5}\b/g;
-const MAY_NAME_FILE = /^[ \t]*#[ \t]*(?:define\b|include[ \t]+\w).*/gm;
 const INCLUDE_NEXT = /^[ \t]*#[ \t]*include_next[ \t]*["<]([^">\n]{1,500})[">]/gm;
 const FORTRAN_INCLUDE = /^[ \t]*include[ \t]*['"]([^'"\n]{1,500})['"]/gim;
 const FORTRAN_USE = /^[ \t]*use\b[ \t]*(?:::)?[ \t]*(\w{1,63})/gim;
@@ -68,7 +64,7 @@ function withIncludes(
   { files, folders }: ReturnType<typeof namedBy>,
   { cwd }: Command,
   isOwn: IsOwn,
-  namesIn: (path: string, text: string) => string[],
+  namesIn: NamesIn,
   nextNamesIn: (text: string) => string[] = () => [],
 ): string[] {
   const inputs = new Set<string>();
@@ -160,25 +156,12 @@ export async function inputsOf(
     /^--?i(?:nclude|macros)$/.test(name) && value ? value : [],
   );
   const start = { files: [...files, ...inFolders(forced), ...extra], folders };
-  const follow = (namesOf: typeof namesIn): string[] =>
+  const follow = (namesOf: NamesIn): string[] =>
     withIncludes(start, command, isInput, namesOf, (text) => namesBy(INCLUDE_NEXT, text));
-
-  // What a macro stands for is nearly always spelled out in a `#define`, in the `#include` or in the command.
-  const inMacros = new Set(args.flatMap((word) => (word.includes("=") ? (word.match(FILE_NAME) ?? []) : [])));
-  const computing = new Set<string>();
-  const withMacros = (path: string, text: string): string[] => {
-    for (const line of text.match(MAY_NAME_FILE) ?? [])
-      for (const name of line.match(FILE_NAME) ?? []) inMacros.add(name);
-    if (!COMPUTED_INCLUDE.test(text)) return namesIn(path, text);
-    computing.add(dirname(path));
-    return [...namesIn(path, text), ...inMacros];
-  };
-  // A macro may be defined in a file that is read after the one that uses it, so the files are read once more.
-  const once = follow(withMacros);
-  const found = computing.size > 0 ? follow(withMacros) : once;
+  const found = withComputedIncludes(args, namesIn, follow);
   return {
-    unsureFolders: computing.size > 0 ? [...new Set([...computing, ...folders])].filter(isOwn) : [],
-    files: [...new Set([...found, ...extra])],
+    unsureFolders: found.folders.length > 0 ? [...new Set([...found.folders, ...folders])].filter(isOwn) : [],
+    files: [...new Set([...found.files, ...extra])],
     variables: script?.variables ?? [],
     scriptFolders: script?.folders ?? [],
   };

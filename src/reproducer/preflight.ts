@@ -52,6 +52,22 @@ export function requireAtHand(command: Command, { wrap }: Pick<Conditions, "wrap
   return command;
 }
 
+/** The command's paths into a library that stay as the user has them, and do not follow the commit under test. */
+async function ownPathsOf(
+  command: Command,
+  { reading }: Conditions,
+  repository: Repository,
+  ends: string[],
+  notes: string[],
+): Promise<string[]> {
+  const untracked = await untrackedPaths(command, repository, ends, notes);
+  if (reading?.isTest) return withoutProducts(untracked, repository);
+  const tracked = sourcesOf(toUnits(command))
+    .flatMap((path) => pathInRepository(repository.root, command.cwd, path) ?? [])
+    .filter((path) => !untracked.includes(path));
+  return [...untracked, ...(await editedPaths(tracked, repository, ends, notes))];
+}
+
 /** `ends` has the bad commit, and then the good ones. */
 async function checkedReproducer(
   typed: Command,
@@ -66,18 +82,13 @@ async function checkedReproducer(
     ? undefined
     : await findCommitFolders(typed, { repository, recipe }, ends, notes);
   const command = forLibrary && isScript ? typed : withoutPrecompiledHeader(typed, notes);
-  const named = { ownPaths: forLibrary ? await untrackedPaths(command, repository, ends, notes) : [] };
-  if (forLibrary && conditions.reading?.isTest)
-    named.ownPaths = await withoutProducts(named.ownPaths, repository);
-  else if (forLibrary) {
-    const sources = sourcesOf(toUnits(command));
-    const inner = sources.flatMap((path) => pathInRepository(repository.root, command.cwd, path) ?? []);
-    const tracked = inner.filter((path) => !named.ownPaths.includes(path));
-    named.ownPaths.push(...(await editedPaths(tracked, repository, ends, notes)));
-  }
   const { ownPaths, libraryView }: Pick<Reproducer, "ownPaths" | "libraryView"> = forLibrary
-    ? await planLibraryView({ ...named, command, conditions }, repository, ends)
-    : named;
+    ? await planLibraryView(
+        { ownPaths: await ownPathsOf(command, conditions, repository, ends, notes), command, conditions },
+        repository,
+        ends,
+      )
+    : { ownPaths: [] };
   const followsCommit = (path: string): boolean => {
     const inner = forLibrary ? pathInRepository(repository.root, command.cwd, path) : null;
     return inner !== null && !ownPaths.includes(inner);

@@ -1,17 +1,16 @@
 // The folder in which `--run` runs. It looks like the command's own folder after the compile, but the outputs are those
 // of this run, and what is written there does not reach the user's files.
-import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { pathsInScript } from "../command/script-paths.js";
-import { outputOf, sourcesOf, toUnits } from "../command/units.js";
-import { isCompilerOutput } from "../compilers/file-types.js";
+import { inputWordsOf, outputOf, sourcesOf, toUnits } from "../command/units.js";
 import type { Command } from "../model/command.js";
 import { isFile, namesIn, within } from "../system/files.js";
 import { inputsOfScript, isSystemPath } from "../system/script-inputs.js";
 import { quote } from "../text/quote.js";
 import type { Mirror } from "./mirror.js";
-import { hasShebang } from "./script-files.js";
+import { isProduct } from "./products.js";
 
 /** As the mirror wants it: with no link among its folders. Undefined if there is no such folder. */
 function located(path: string): string | undefined {
@@ -36,14 +35,12 @@ export function mainOutputOf(command: Command): string {
 export async function hideOldOutputs(typed: Command, shell: string, mirror: Mirror): Promise<void> {
   const { program, args, cwd } = typed;
   const scope = (): Parameters<typeof inputsOfScript>[1] => ({ variables: {}, cwd });
-  const inputs = toUnits(typed).flatMap(({ role, value }) =>
-    role === "input" && value ? resolve(cwd, value) : [],
-  );
+  const inputs = inputWordsOf(toUnits(typed)).map((word) => resolve(cwd, word));
   const { written } = await inputsOfScript(quote([program, ...args]), scope());
   // Without `-o`, the output is known only by its looks: `--run` names it, and a compiler has made it.
   const isOutput = (path: string): boolean =>
     (written.includes(path) || inputs.some((input) => parse(input).name === parse(path).name)) &&
-    (isCompilerOutput(path) || ((statSync(path).mode & 0o111) !== 0 && !hasShebang(path)));
+    isProduct(path);
   const { files } = await inputsOfScript(shell, scope());
   for (const path of [mainOutputOf(typed), ...files.filter(isOutput)]) {
     const real = isFile(path) && !inputs.includes(path) ? located(path) : undefined;

@@ -2,7 +2,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { copyFile, mkdir, rm, utimes } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isCompilerOutput } from "../compilers/file-types.js";
 import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
 import { InputError } from "../model/errors.js";
@@ -12,11 +11,11 @@ import type { Toolchain } from "../model/toolchain.js";
 import { digestFile } from "../system/digest.js";
 import { isFile, within } from "../system/files.js";
 import { wordsOf } from "../text/quote.js";
+import { isProduct, SCRIPT_NAME } from "./products.js";
 import { isInterpreter } from "./script-files.js";
 import { editedPaths, untrackedPaths } from "./untracked-paths.js";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const SCRIPT_NAME = /\.(?:sh|bash|py|pl|rb|[cm]?js)$/;
 const PATH_LIKE = /[\w.][\w./+@-]{0,300}/g;
 const LARGEST_SCRIPT = 1 << 20;
 const LONG_AGO = new Date("2000-01-01");
@@ -106,11 +105,6 @@ function filesNamedBy(command: Command, root: string): string[] {
     if (text !== undefined) add(text, [root, dirname(path)]);
   }
   return [...found].map((path) => relative(root, path));
-}
-
-function isProduct(path: string): boolean {
-  if (!isFile(path)) return false;
-  return isCompilerOutput(path) || ((statSync(path).mode & 0o111) !== 0 && scriptText(path) === undefined);
 }
 
 /**

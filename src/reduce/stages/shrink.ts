@@ -110,7 +110,7 @@ export const shrinkStage: Stage = {
       withRunner(request.crashing, { repeats: best.repeats, cwd }, (crashing) => {
         const shrinking = { best, source, crashing, stopAt };
         if (!mustStayValid) return shrink({ ...shrinking, keep });
-        if (!crashing.toolchain.exclusive)
+        if (crashing.toolchain.worktree === undefined)
           return withRunner(request.passing, { cwd }, (passing) => shrink({ ...shrinking, passing, keep }));
         checksAtEnd = true;
         return shrink({ ...shrinking, stopAt: stopAt - 0.1 * (stopAt - Date.now()) });

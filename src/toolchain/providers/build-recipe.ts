@@ -44,11 +44,10 @@ export const buildRecipe: Provider = {
       slot = await waitForSlot(order, slotName, onReturn);
       await restoreBuildTree(slot, order.sources, keptTreeOf(prefix));
     }
-    const exclusive = slotName !== undefined;
-    const worktree = exclusive ? slot?.worktree : undefined;
+    const worktree = slotName === undefined ? undefined : slot?.worktree;
     return {
       record,
-      toolchain: { prefix, compiler: compilerPath(order, prefix, slot), worktree, exclusive },
+      toolchain: { prefix, compiler: compilerPath(order, prefix, slot), worktree },
     };
   },
 };
