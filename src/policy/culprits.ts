@@ -4,17 +4,18 @@
 //
 // So while the crash stays, the commits after A are searched with A reverted in each, which finds B.
 import { itemAt } from "../model/invariant.js";
-import type { Culprit } from "../model/result.js";
 import { type Edit, plain, type Snapshot } from "../model/snapshot.js";
 import { shortId } from "../text/format.js";
-import type { Bisection, BisectOutcome, Found } from "./bisection.js";
+import type { Bisection, BisectOutcome, BisectRecord, Found } from "./bisection.js";
 import { type Conclusion, conclusion, withNotesFirst } from "./conclusion.js";
 import { proofOf, testCure } from "./cure.js";
 import { describeFinding } from "./findings.js";
+import { bisectFirstParents } from "./first-parents.js";
 import { findFix } from "./fix.js";
 import { concludeStuck, describeStuck } from "./stuck.js";
 import { enterSubmodules, type Finding } from "./submodules.js";
 import { requireTrusted } from "./trust.js";
+import { testWhetherUndone } from "./undone.js";
 import { bisectFully, bisectWithFixes } from "./untestable.js";
 import { Verdicts } from "./verdicts.js";
 
@@ -70,8 +71,8 @@ async function firstBisection(verdicts: Verdicts): Promise<{ outcome: BisectOutc
   const atBases = verdicts.ofAll(presumedOld.map(plain), { phase: "testing the start of the range" });
   const crashing = presumedOld[atBases.indexOf("bad")];
   if (crashing !== undefined) return { outcome: { type: "new-base", commit: crashing }, notes: [] };
-  const note = `A merged branch forked at ${shortId(outcome.commit)}, which had this crash before the good ref. So only first parents were searched.`;
-  return { outcome: await bisectFully(verdicts, { ...bisection, firstParent: true }), notes: [note] };
+  const note = `A merged branch forked at ${shortId(outcome.commit)}, which had this crash before the good ref. So that branch was left out of the search.`;
+  return { outcome: await bisectFirstParents(verdicts, bisection), notes: [note] };
 }
 
 /**
@@ -91,24 +92,6 @@ async function findMissingFix(verdicts: Verdicts, base: string): Promise<Conclus
   return findFix(verdicts, question.good[descends.indexOf(true)] ?? base, base, "missing-fix");
 }
 
-/**
- * A later commit may have ended the crash, which then came back for another cause:
- *
- *   good ── A ── undo ── B ── bad       the probes may find A, though only B matters today
- *
- * The sign is that reverting A does not cure the bad ref. The likely `undo` is a commit that says it reverts A, or else
- * one that undid A's lines. Its verdict is not read here: if it is good, it clears A in the next decision. Where the
- * revert can be tested and the crash stays, the lines need no look, since the search goes on anyway.
- */
-async function testLaterCure(verdicts: Verdicts, { commit, revert, followUps }: Culprit): Promise<void> {
-  const { history, question } = verdicts;
-  const undo =
-    followUps.findLast(({ relation }) => relation === "revert")?.commit ??
-    (revert === "still-crashes" ? undefined : await history.undoOf(commit, question.bad));
-  if (undo !== undefined && !question.skip.has(undo))
-    verdicts.of(plain(undo), { phase: "looking for a later cure" });
-}
-
 /** What the search for culprits has come to so far. */
 interface Proved {
   answer: Conclusion;
@@ -123,13 +106,27 @@ function withNoFurtherCulprit(answer: Conclusion): Conclusion {
   return { ...answer, notes: [...answer.notes, note] };
 }
 
+/**
+ * An earlier culprit may have stopped crashing before the next one came in, and so not matter today. To find out, the
+ * last commits that were good with the reverts are tested without them. The verdicts are not read here: if they are good,
+ * they clear the earlier culprit in the next decision. Commits that needed a borrowed fix cannot be tested without it.
+ */
+function testWithoutReverts(verdicts: Verdicts, { reverts, bases }: Proved, { olds }: BisectRecord): void {
+  const passes = (commit: string): boolean =>
+    !bases.includes(commit) &&
+    verdicts
+      .runsAt({ commit, edits: reverts })
+      .some((run) => verdicts.criteria.judge.verdictOf(run) === "good");
+  const last = olds.findLast(passes);
+  if (last !== undefined) verdicts.of(plain(last), { phase: "confirming" });
+}
+
 async function addCulprit(inRange: Verdicts, found: Found, before: Proved): Promise<Conclusion> {
-  // An earlier culprit may have stopped crashing before this one came in, and so not matter today. To find out, this
-  // one's parents are tested without the reverts. The verdicts are not read here: if they are good, they clear the
-  // earlier culprit in the next decision. Parents that needed a borrowed fix are left out, since they cannot be tested
-  // without it.
-  if (before.reverts.length > 0 && found.borrowed.length === 0)
-    inRange.narrowedTo([found.commit]).ofAll(found.parents.map(plain), { phase: "confirming" });
+  if (before.reverts.length > 0) {
+    const verdicts = inRange.narrowedTo([found.commit]);
+    if (found.borrowed.length > 0) testWithoutReverts(verdicts, before, found.record);
+    else verdicts.ofAll(found.parents.map(plain), { phase: "confirming" });
+  }
 
   const finding = await enterSubmodules(inRange, found);
   const { commit } = finding.inner;
@@ -150,24 +147,26 @@ async function proveCulprit(
   const { commit, bisection, parents, earlierForm } = finding.inner;
   const reverts: Edit[] = [...before.reverts, { op: "revert", commit, path: bisection.path }];
   const cured = { commit: question.bad, edits: reverts };
-  // Later commits are looked for up to the bad ref, which is no commit of a submodule's history.
-  const isInTopRepository = bisection.path === "";
   // Searching the messages of a long history is slow. Started now, it runs while the revert is built. An error is
   // ignored here, and thrown when `describeFinding` awaits the same remembered promise.
-  if (isInTopRepository) history.mentions(commit, question.bad).catch(() => "is thrown when it is awaited");
+  if (bisection.path === "")
+    history.mentions(commit, question.bad).catch(() => "is thrown when it is awaited");
   const cure = testCure(verdicts, cured, "reverting at the bad ref");
-  // If the revert did not help and the proof used prebuilt compilers, this commit may only be where their publisher
+  // If no revert was seen to cure and the proof used prebuilt compilers, this commit may only be where their publisher
   // turned assertions on. So we build the parents ourselves. If one then crashes, the next decision ignores all
   // prebuilt compilers (see `Verdicts.trustsPrebuilt`).
-  if (cure.outcome === "still-crashes") {
+  if (cure.outcome !== "fixes" && question.verify && evidence.canBuild) {
     const prebuilt = parents
       .map(bisection.snapshot)
       .filter((each) => verdicts.seen(each)?.build.source === "fetch");
     verdicts.requireBuilt(prebuilt);
   }
   const { culprit, notes, stricterJudge } = await describeFinding(verdicts, finding, cure, question.bad);
-  if (cure.outcome !== "fixes" && question.verify && evidence.canBuild && isInTopRepository)
-    await testLaterCure(verdicts, culprit);
+  // A revert that cures shows that the culprit still counts. If the crash stays, the search goes on anyway, so lines that
+  // were undone need no look.
+  const byLines = question.verify && cure.outcome !== "still-crashes";
+  if (cure.outcome !== "fixes")
+    await testWhetherUndone(verdicts, finding, culprit, { tip: question.bad, byLines });
   const proof = proofOf(finding.inner, cure, { commit: question.bad, edits: before.reverts }, cured);
   // A culprit that a stale build made up cures nothing, and would start a whole search for a second one.
   requireTrusted(verdicts.facts, proof, verdicts);
@@ -203,6 +202,7 @@ async function findFurtherCulprit(
   );
   if (outcome.type === "found") return addCulprit(verdicts, outcome, proved);
   if (outcome.type === "new-base") return withNoFurtherCulprit(answer);
+  testWithoutReverts(verdicts.narrowedTo(outcome.record.candidates), proved, outcome.record);
   const { reason, ...further } = await describeStuck(verdicts, outcome);
   return {
     ...answer,

@@ -6,7 +6,7 @@ import type { Found } from "./bisection.js";
 import type { Conclusion } from "./conclusion.js";
 import type { CureTest } from "./cure.js";
 import { messageAndPlace } from "./stuck.js";
-import type { Finding } from "./submodules.js";
+import { type Finding, laterPin } from "./submodules.js";
 import { Verdicts } from "./verdicts.js";
 
 /** Later commits that undo or redo a commit, by what their messages say. */
@@ -70,11 +70,12 @@ function doubtsAboutGoodSide(
 /** Reverts and relands of the culprit are looked for up to `tip`. */
 export async function describeFinding(
   verdicts: Verdicts,
-  { outer, inner, notes }: Finding,
+  finding: Finding,
   cure: CureTest,
   tip: string,
 ): Promise<{ culprit: Culprit } & Pick<Conclusion, "notes" | "stricterJudge">> {
   const { history } = verdicts;
+  const { outer, inner, notes } = finding;
   const { commit, parents, earlierForm, bisection } = inner;
   const info = await history.describe(commit);
   const doubts = doubtsAboutGoodSide(verdicts, inner);
@@ -88,7 +89,7 @@ export async function describeFinding(
     earlierForm: earlierForm
       ? { crash: earlierForm.crash, changedAt: await history.describe(earlierForm.changedAt) }
       : null,
-    followUps: followUpsOf(info, await history.mentions(commit, inner === outer ? tip : bisection.tip)),
+    followUps: followUpsOf(info, await history.mentions(commit, await laterPin(history, finding, tip))),
   };
   return { culprit, notes: [...notes, ...cure.notes, ...doubts.notes], stricterJudge: doubts.stricterJudge };
 }

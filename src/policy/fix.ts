@@ -4,8 +4,10 @@ import type { Bisection, BisectOutcome } from "./bisection.js";
 import { type Conclusion, conclusion } from "./conclusion.js";
 import { proofOf, testCure } from "./cure.js";
 import { describeFinding } from "./findings.js";
+import { bisectFirstParents } from "./first-parents.js";
 import { describeStuck, edgesOf, goodRefCrashes, whyUntestable } from "./stuck.js";
 import { enterSubmodules } from "./submodules.js";
+import { testWhetherUndone } from "./undone.js";
 import { bisectFully } from "./untestable.js";
 import { Verdicts } from "./verdicts.js";
 
@@ -63,6 +65,7 @@ export async function findFix(
   const cured = withEdit(plain(question.bad), { op: "pick", commit, path: bisection.path });
   const cure = testCure(verdicts.narrowedTo([commit]), cured, "applying the fix to the bad ref");
   const { culprit, notes, stricterJudge } = await describeFinding(verdicts, finding, cure, good);
+  await testWhetherUndone(verdicts, finding, culprit, { tip: good, byLines: question.verify });
   return conclusion(status, {
     culprits: [culprit],
     notes,
@@ -87,5 +90,5 @@ export async function findFix(
 async function bisectForFix(verdicts: Verdicts, bisection: Bisection): Promise<BisectOutcome> {
   const outcome = await bisectFully(verdicts, bisection);
   const endedAtFork = outcome.type === "new-base" && !bisection.presumedOld.includes(outcome.commit);
-  return endedAtFork ? bisectFully(verdicts, { ...bisection, firstParent: true }) : outcome;
+  return endedAtFork ? bisectFirstParents(verdicts, bisection) : outcome;
 }

@@ -10,6 +10,7 @@ import { itemAt } from "../model/invariant.js";
 import { type Snapshot, type SubmoduleMove, withEdit } from "../model/snapshot.js";
 import { count, shortId } from "../text/format.js";
 import { type BisectRecord, type Found, markOf, type NewBase, type Stuck } from "./bisection.js";
+import type { History } from "./facts.js";
 import { bisectFully } from "./untestable.js";
 import { Verdicts } from "./verdicts.js";
 
@@ -20,6 +21,26 @@ export interface Finding {
   inner: Found;
   records: BisectRecord[];
   notes: string[];
+}
+
+async function pinAfter(
+  history: History,
+  from: string,
+  to: string,
+  path: string,
+): Promise<string | undefined> {
+  for (const move of await history.submoduleMoves(from, to)) {
+    if (move.path === path) return move.to;
+    if (path.startsWith(`${move.path}/`))
+      return pinAfter(history, move.from, move.to, path.slice(move.path.length + 1));
+  }
+  return undefined;
+}
+
+/** What a later commit of the top repository has of the history that the culprit is in: its pin, or else itself. */
+export async function laterPin(history: History, { outer, inner }: Finding, later: string): Promise<string> {
+  if (inner === outer) return later;
+  return (await pinAfter(history, outer.commit, later, inner.bisection.path)) ?? inner.bisection.tip;
 }
 
 function whyNotFound(outcome: Stuck | NewBase, { from, to }: SubmoduleMove): string {
