@@ -10,7 +10,7 @@ import { digest, digestFile } from "../system/digest.js";
 import { inputsOfScript } from "../system/script-inputs.js";
 import { hashesOf, namedInputs } from "../system/watched.js";
 import { argumentFiles, inputsOf, type IsOwn, releasedInputFiles } from "./input-files.js";
-import { hashesNear } from "./nearby-files.js";
+import { hashesMatching, hashesNear } from "./nearby-files.js";
 import { isRunnable } from "./on-toolchain.js";
 import { mainOutputOf } from "./program-folder.js";
 
@@ -24,14 +24,18 @@ function installedProgram({ program, cwd }: Command): unknown {
 async function inputsOfProgram(
   command: Command,
   shell?: string,
-): Promise<{ files: string[]; variables: string[] }> {
-  if (shell === undefined) return { files: [], variables: [] };
+): Promise<{ files: string[]; variables: string[]; patterns: string[] }> {
+  if (shell === undefined) return { files: [], variables: [], patterns: [] };
   const { cwd, env } = command;
-  const { scripts, files, variables } = await inputsOfScript(shell, {
+  const { scripts, files, variables, patterns } = await inputsOfScript(shell, {
     variables: { ...process.env, ...env, PWD: cwd },
     cwd,
   });
-  return { files: [...scripts, ...files].filter((path) => path !== mainOutputOf(command)), variables };
+  return {
+    files: [...scripts, ...files].filter((path) => path !== mainOutputOf(command)),
+    variables,
+    patterns,
+  };
 }
 
 /**
@@ -51,7 +55,7 @@ export async function fingerprint(
   const given = isKnown ? [] : argumentFiles(command, isOwn);
   // A compiler that only the build has writes to copies. A script may write to its arguments, so those are not watched.
   const isCompiler = !isKnown && !reading?.isTest && !isRunnable(command);
-  const { files, variables, unsureFolders } = await inputsOf(command, isOwn, [
+  const { files, variables, patterns, unsureFolders } = await inputsOf(command, isOwn, [
     ...(isCompiler ? given : []),
     ...named.paths,
     ...ofProgram.files,
@@ -67,6 +71,7 @@ export async function fingerprint(
     ...Object.values(await hashesOf(given.filter((path) => !(path in watched)))),
     ...(isKnown || isCompiler || isLibrary ? [] : await hashesNear(command.cwd)),
     ...(await Promise.all(unsureFolders.map(hashesNear))).flat(),
+    ...(await hashesMatching([...patterns, ...ofProgram.patterns].filter(isOwn), command.cwd)),
   ];
   const keyWith = (contents: string[]): unknown[] => [
     command.program,

@@ -111,7 +111,13 @@ export async function inputsOf(
   isOwn: IsOwn,
   extra: string[],
   { isStrict = false } = {},
-): Promise<{ files: string[]; variables: string[]; scriptFolders: string[]; unsureFolders: string[] }> {
+): Promise<{
+  files: string[];
+  variables: string[];
+  patterns: string[];
+  scriptFolders: string[];
+  unsureFolders: string[];
+}> {
   const { program, args, cwd, env } = command;
   const environment = { ...process.env, ...env };
   const variables = { ...environment, PWD: cwd, CRASHBISECT_PREFIX: OURS, CRASHBISECT_COMMIT: OURS };
@@ -163,6 +169,7 @@ export async function inputsOf(
     unsureFolders: found.folders.length > 0 ? [...new Set([...found.folders, ...folders])].filter(isOwn) : [],
     files: [...new Set([...found.files, ...extra])],
     variables: script?.variables ?? [],
+    patterns: script?.patterns ?? [],
     scriptFolders: script?.folders ?? [],
   };
 }

@@ -2,11 +2,13 @@
 // These cannot be watched during a search, since the script may as well write them. But a later run can compare them,
 // and so never takes the old answer for an edited input. A false alarm there costs a few runs, and no build.
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isCompilerOutput, isHeaderFile, isSourceFile } from "../compilers/file-types.js";
+import { itemAt } from "../model/invariant.js";
 import { digestFile } from "../system/digest.js";
-import { lookAt } from "../system/files.js";
+import { lookAt, namesIn } from "../system/files.js";
 import { isBookkeeping } from "./mirror.js";
+import { isProduct } from "./products.js";
 
 const BUILD_FILE = /^(?:(?:GNU)?[Mm]akefile|CMakeLists\.txt|meson\.build|.*\.(?:mk|ninja))$/;
 const MOST = { folders: 50, files: 500, bytes: 8 << 20 };
@@ -29,6 +31,24 @@ export async function hashesNear(cwd: string): Promise<string[]> {
         const stats = await lookAt(path);
         if (stats?.isFile() && stats.size <= MOST.bytes) hashes.push(await digestFile(path).catch(() => ""));
       }
+    }
+  }
+  return hashes;
+}
+
+/** The hashes of the files that a script names as in `tests/*.in`. A lone `*` is as often a product or a `case`. */
+export async function hashesMatching(patterns: string[], cwd: string): Promise<string[]> {
+  const hashes: string[] = [];
+  for (const pattern of patterns.filter((each) => each !== join(cwd, "*"))) {
+    const parts = basename(pattern).split(/[*?]/);
+    const matches = (name: string): boolean =>
+      name.startsWith(itemAt(parts, 0)) && name.endsWith(itemAt(parts, parts.length - 1));
+    const names = await namesIn(dirname(pattern)).catch(() => []);
+    for (const name of names.filter(matches).sort().slice(0, MOST.files)) {
+      const path = join(dirname(pattern), name);
+      const stats = await lookAt(path);
+      if (stats?.isFile() && stats.size <= MOST.bytes && !isProduct(path))
+        hashes.push(await digestFile(path).catch(() => ""));
     }
   }
   return hashes;

@@ -52,3 +52,11 @@ export function showsContrast(run: Run, { contrast, kind }: Target): boolean {
   if (contrast !== undefined) return contrasted(run, contrast).kind === contrast.kind;
   return (kind === "slowdown" ? timeOf(run) : run.program) !== undefined;
 }
+
+/** Whether the program died at the good ref and succeeds at the bad one, which is a cure and hardly a regression. */
+export function looksCured(contrast: Contrast | undefined): boolean {
+  if (contrast?.kind !== "wrong-code") return false;
+  // A shell gives 128 and the signal's number: SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE and SIGSEGV.
+  const died = /^(?:SIG\w+|timeout|out of memory|exit 13[2-69])$/.test(contrast.expected.ending);
+  return died && contrast.actual.ending === "exit 0";
+}

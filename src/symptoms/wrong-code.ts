@@ -3,7 +3,14 @@ import { diagnosisOf } from "../diagnosis/same-crash.js";
 import type { Contrast, ProgramRun, WrongCode } from "../model/contrast.js";
 import { isCrash } from "../model/diagnosis.js";
 import type { Run } from "../model/run.js";
-import { asksToSkip, behaviourText, contrasted, sameBehaviour, showsContrast } from "./contrast.js";
+import {
+  asksToSkip,
+  behaviourText,
+  contrasted,
+  looksCured,
+  sameBehaviour,
+  showsContrast,
+} from "./contrast.js";
 import { cannotCompare } from "./failure.js";
 import type { Symptom } from "./symptom.js";
 
@@ -16,6 +23,9 @@ const VARIES = {
   expected:
     "The program's output varies from run to run at the bad ref, so any output but the good ref's counted as bad. Another bug could be taken for this one.",
 };
+
+const MAY_BE_CURE =
+  "The program dies at the good ref and succeeds at the bad one. Unless it is meant to die, this commit is a fix, and no culprit.";
 
 const programsOf = (runs: Run[]): ProgramRun[] =>
   runs.flatMap(({ program }) => (program === undefined || asksToSkip(program) ? [] : program));
@@ -54,7 +64,10 @@ export const wrongCode: Symptom = {
     return {
       target: { kind: "wrong-code", contrast },
       diagnosis: diagnosisOf(wrong),
-      notes: ends.comparedBy === "both" ? [] : [VARIES[ends.comparedBy]],
+      notes: [
+        ...(ends.comparedBy === "both" ? [] : [VARIES[ends.comparedBy]]),
+        ...(looksCured(contrast) ? [MAY_BE_CURE] : []),
+      ],
       verdictOf(run) {
         const { kind } = contrasted(run, contrast);
         if (kind === "wrong-code") return "bad";

@@ -11,6 +11,8 @@ export interface ScriptInputs {
   files: string[];
   folders: string[];
   written: string[];
+  /** The paths that they name with a wildcard. */
+  patterns: string[];
   variables: string[];
   /** All of the scripts' text. */
   text: string;
@@ -26,7 +28,15 @@ const OTHER_LANGUAGE = /\.(py|pl|rb|[cm]?js|mk|cmake)$|[Mm]akefile$/;
 export const isSystemPath = (path: string): boolean => SYSTEM_PATH.test(path);
 
 export async function inputsOfScript(script: string, scope: ScriptScope): Promise<ScriptInputs> {
-  const inputs: ScriptInputs = { scripts: [], files: [], folders: [], written: [], variables: [], text: "" };
+  const inputs: ScriptInputs = {
+    scripts: [],
+    files: [],
+    folders: [],
+    written: [],
+    patterns: [],
+    variables: [],
+    text: "",
+  };
   const visited = new Set<string>();
   const follow = async (text: string, file?: ScriptScope["file"]): Promise<void> => {
     inputs.text += `${text}\n`;
@@ -41,6 +51,7 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
       )
         continue;
       visited.add(path);
+      if (/[*?]/.test(basename(path))) inputs.patterns.push(path);
       const stats = await stat(path).catch(() => undefined);
       if (stats?.isDirectory()) inputs.folders.push(path);
       if (!stats?.isFile()) continue;
@@ -59,6 +70,7 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
     ...inputs,
     scripts: inputs.scripts.filter(isRead),
     files: inputs.files.filter(isRead),
+    patterns: inputs.patterns.filter(isRead),
     variables: variablesNamedIn(inputs.text, process.env),
   };
 }

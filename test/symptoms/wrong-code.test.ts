@@ -188,3 +188,27 @@ testWith("clang-19")(
     expect(reduction.source.command).toContain("prog");
   },
 );
+
+test("a program that stops dying is a warning for a search, and a pass for nightly", async () => {
+  const found = await search((has) => prints("", has(40) ? "exit 0" : "exit 134"));
+  expect(found.notes.join()).toContain("this commit is a fix");
+  const world = straight(4, { 2: answering(42) }, { files: answering(41) });
+  const shell = "[ $(sh program) = 42 ] || exit 134";
+  writeFiles(world.home, { "corpus/a.toml": `command = "${COMMAND}"\nrun = "${shell}"\ncwd = ".."\n` });
+  for (const bad of [world.ids[0], world.ids[3]]) {
+    const { json } = await crashbisectJson(nightlyWords(world, bad), { cwd: world.home });
+    expect(json.results[0].state).toBe("passing");
+  }
+});
+
+test("the files that --run names by a pattern are part of the input", async () => {
+  const cwd = scratch({ "a.c": "", "tests/x.in": "1\n" });
+  const command = { program: "cc", args: ["a.c"], cwd, env: {} };
+  const reading = { shell: "for t in tests/*.in; do ./a.out $t; done" };
+  const keyNow = async () => (await fingerprint(command, { reading }, () => true, false)).key;
+  const before = await keyNow();
+  writeFiles(cwd, { "tests/x.log": "unrelated\n" });
+  expect(await keyNow()).toBe(before);
+  writeFiles(cwd, { "tests/x.in": "2\n" });
+  expect(await keyNow()).not.toBe(before);
+});

@@ -7,7 +7,7 @@ import { plain } from "../../model/snapshot.js";
 import { waysOf } from "../../model/toolchain.js";
 import { isEnough, PATIENCE_MS } from "../../policy/repeats.js";
 import { targetOf } from "../../settings/target.js";
-import { contrasted } from "../../symptoms/contrast.js";
+import { contrasted, looksCured } from "../../symptoms/contrast.js";
 import { symptomFor } from "../../symptoms/table.js";
 import type { CorpusEntry } from "./searches.js";
 
@@ -53,5 +53,7 @@ export async function comparedRuns(
     allRuns: [...atBadRef, ...atGood],
     atGoodRef: () => atGood,
   });
-  return atBadRef.map((run) => contrasted(run, judge?.target.contrast));
+  const contrast = judge?.target.contrast;
+  // A test is often added while its miscompile is still open. The night on which it is cured must not raise an alert.
+  return looksCured(contrast) ? atBadRef : atBadRef.map((run) => contrasted(run, contrast));
 }
