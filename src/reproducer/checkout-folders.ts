@@ -13,7 +13,7 @@ import { usesBuildVariable } from "./build-specific.js";
 import { pathInRepository } from "./library-paths.js";
 
 /** The tracked files under a folder that differ between the refs. Without a good ref, any of them may. */
-async function changingFiles(
+export async function changingFiles(
   folder: string,
   { git }: Repository,
   [bad = "", good]: string[],

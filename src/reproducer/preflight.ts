@@ -12,6 +12,7 @@ import { digest } from "../system/digest.js";
 import { howToGet } from "../system/tools.js";
 import { noteBuildSpecificOptions, usesBuildVariable, withoutPrecompiledHeader } from "./build-specific.js";
 import { findCommitFolders } from "./checkout-folders.js";
+import { withCheckoutVariables } from "./checkout-variables.js";
 import { fingerprint } from "./fingerprint.js";
 import { pathInRepository, pathsOf } from "./library-paths.js";
 import { isRunnable } from "./on-toolchain.js";
@@ -147,10 +148,11 @@ export const prepareReproducer: typeof checkedReproducer = async (typed, conditi
     !typed.args.some((word) => /\.(ba)?sh$/.test(word))
   )
     requireRunScript(shell, typed.cwd);
-  if (!conditions.reading?.isTest) return checkedReproducer(typed, conditions, plan, ends, notes);
+  const command = await withCheckoutVariables(typed, plan, ends);
+  if (!conditions.reading?.isTest) return checkedReproducer(command, conditions, plan, ends, notes);
   const test = isLibrary(plan.recipe)
-    ? await atRepositoryRoot(typed, conditions, plan.repository, ends, notes)
-    : { command: typed, conditions };
+    ? await atRepositoryRoot(command, conditions, plan.repository, ends, notes)
+    : { command, conditions };
   if (conditions.wrap === undefined) requireScript(test.command);
   return checkedReproducer(test.command, test.conditions, plan, ends, notes);
 };

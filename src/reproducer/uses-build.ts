@@ -12,7 +12,7 @@ import { sameCrash } from "../diagnosis/same-crash.js";
 import { isCrash } from "../model/diagnosis.js";
 import type { Reproducer, Run } from "../model/run.js";
 import type { Toolchain } from "../model/toolchain.js";
-import { namesIn, within } from "../system/files.js";
+import { isFile, namesIn, within } from "../system/files.js";
 import { launchedWords, quote } from "../text/quote.js";
 import { usesBuildVariable } from "./build-specific.js";
 import { LARGEST_SCANNED } from "./input-files.js";
@@ -99,6 +99,25 @@ async function checkHeaders(
   };
 }
 
+/** After `pip install -e`, Python imports the package from the user's checkout, wherever the script that it runs is. */
+function importFromCheckout(
+  { frames }: Run,
+  { library }: Toolchain,
+  { ownPaths }: Reproducer,
+): string | undefined {
+  if (library === undefined) return undefined;
+  const file = frames
+    .flatMap(({ file }) => (file?.startsWith("/") && file.endsWith(".py") ? file : []))
+    .find((path) => {
+      const inner = within(library.repo, path);
+      return inner !== null && !ownPaths.includes(inner) && isFile(join(library.worktree, inner));
+    });
+  return (
+    file &&
+    `Python ran ${file} from your checkout, and not the commit's own. Put \`PYTHONPATH=FOLDER\` before the command, with the folder of your checkout that holds the package. That folder then follows the commit.`
+  );
+}
+
 /** The runs as they are, unless they were made without the toolchain. `uses` is what the first check returned. */
 export async function checkUseOfBuild(
   runs: Run[],
@@ -111,6 +130,8 @@ export async function checkUseOfBuild(
   const { command } = reproducer;
   const seen = runs.find(({ kind }) => kind !== "pass") ?? runs[0];
   if (seen === undefined || seen.kind === "infrastructure") return { runs };
+  const imported = importFromCheckout(seen, toolchain, reproducer);
+  if (imported !== undefined) return { runs: asUnusable(runs, imported) };
   if (prefix === undefined) return checkHeaders(runs, toolchain, reproducer, uses);
   const bound = bind(reproducer, toolchain);
   const bin = compiler === undefined ? join(prefix, "bin") : dirname(compiler);

@@ -1,0 +1,59 @@
+// A part of the compiler that stays in the user's checkout would shift the blame to the commit that first uses it.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { crashbisectJson, testWith } from "../support/index.js";
+import { blamed, straight } from "../support/world.js";
+
+const withoutBuild = (world, command, env) =>
+  crashbisectJson(["run", ...world.options.slice(0, -2), "--no-reduce", "--", ...command], {
+    cwd: world.home,
+    env,
+  });
+
+/** Commit 1 starts to read the library, and commit 3 breaks it. */
+const withLibrary = () =>
+  straight(
+    5,
+    { 1: { "passes/5-std.sh": '. "$SHCC_HOME/prelude"\n' }, 3: { "std/prelude": "kill -SEGV $$\n" } },
+    { files: { "std/prelude": "", "passes/5-std.sh": "" } },
+  );
+
+test("a variable that gives a build the checkout's library is refused, and the advice works", async () => {
+  const world = withLibrary();
+  const env = { SHCC_HOME: join(world.home, "repo/std"), NOT_READ: join(world.home, "repo") };
+  const { exitCode, stderr } = await world.start([], { env });
+  expect({ exitCode, builds: world.builds() }).toEqual({ exitCode: 2, builds: [] });
+  expect(stderr).toContain("reads $SHCC_HOME");
+  const options = ["--no-reduce", "--build", 'sh make.sh && cp -r std "$CRASHBISECT_PREFIX"'];
+  const command = ["env", "SHCC_HOME=$CRASHBISECT_PREFIX/std", "shcc", "a.c"];
+  expect(blamed(await world.run(options, { command, env }))).toEqual([world.ids[3]]);
+});
+
+test("without a build, that variable follows the commit", async () => {
+  const world = withLibrary();
+  const env = { SHCC_HOME: join(world.home, "repo/std") };
+  expect(blamed(await withoutBuild(world, ["sh", "repo/passes/5-std.sh"], env))).toEqual([world.ids[3]]);
+});
+
+testWith("python3")(
+  "a package that Python imports from the checkout stops the search, and the advice works",
+  async () => {
+    const main = (call) => `import os, sys\nsys.path.append(os.environ["LINK"])\nimport opt\n${call}\n`;
+    const world = straight(
+      5,
+      { 1: { "cc.py": main("opt.fold()") }, 3: { "src/opt.py": "def fold(): return 1 / 0\n" } },
+      { files: { "cc.py": main(""), "src/opt.py": "def fold(): pass\n" } },
+    );
+    // A relative path is not moved into the worktree, just like the one that `pip install -e` stores.
+    const env = { LINK: "repo/src", PYTHONDONTWRITEBYTECODE: "1" };
+    const command = ["python3", "repo/cc.py", "a.c"];
+    const { json } = await withoutBuild(world, command, env);
+    expect(json).toMatchObject({
+      status: "stopped",
+      reason: expect.stringContaining("opt.py from your checkout"),
+    });
+    expect(blamed(await withoutBuild(world, ["PYTHONPATH=repo/src", ...command], env))).toEqual([
+      world.ids[3],
+    ]);
+  },
+);
