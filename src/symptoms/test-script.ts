@@ -29,9 +29,10 @@ export const testScript: Symptom = {
         if (run.kind === "pass") return "good";
         return endedAtLimit(run) ? "other-crash" : "untestable";
       },
-      failsAsBadRef(run, isBuiltByTest) {
-        // Many scripts exit 1 where the commit does not build. If they say nothing, that looks like the failure sought.
-        if (isBuiltByTest && run.message.startsWith(SILENT_FAILURE)) return false;
+      failsAsBadRef(run) {
+        // Many scripts exit 1 whatever goes wrong. If they say nothing, and no compiler crashed inside them, a commit
+        // that does not build or start looks like the failure sought.
+        if (run.message.startsWith(SILENT_FAILURE) && run.frames.length === 0) return false;
         return run.exitCode === failing.exitCode && essence(run.message) === essence(failing.message);
       },
     };

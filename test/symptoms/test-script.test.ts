@@ -188,3 +188,13 @@ test("a script's git does not reach the repository that an alias or a hook has e
   expect(readFileSync(join(repo, "make.sh"), "utf8")).toBe("my work\n");
   expect(json.culprits).toMatchObject([{ commit: world.ids[2] }]);
 });
+
+test("a silent failure after the revert does not make a second culprit of the first one's user", async () => {
+  const world = straight(5, {
+    1: { "passes/5-fold.sh": "helper() { :; }; echo 41\n" },
+    3: { "passes/6-use.sh": "helper 2>/dev/null || exit\n" },
+  });
+  writeFiles(world.home, { "t.sh": '#!/bin/sh\nsaid=$(shcc) && [ "$said" != 41 ] || exit 1\n' });
+  const { culprits } = await bisect({ ...optionsFor(world), test: true, reduce: false, command: "./t.sh" });
+  expect(culprits).toMatchObject([{ commit: world.ids[1], revert: "not-tried" }]);
+});
