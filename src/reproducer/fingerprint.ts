@@ -55,7 +55,7 @@ export async function fingerprint(
   const given = isKnown ? [] : argumentFiles(command, isOwn);
   // A compiler that only the build has writes to copies. A script may write to its arguments, so those are not watched.
   const isCompiler = !isKnown && !reading?.isTest && !isRunnable(command);
-  const { files, variables, patterns, unsureFolders } = await inputsOf(command, isOwn, [
+  const { files, variables, patterns, unsureFolders, unsureFiles } = await inputsOf(command, isOwn, [
     ...(isCompiler ? given : []),
     ...named.paths,
     ...ofProgram.files,
@@ -68,7 +68,7 @@ export async function fingerprint(
   const usesInstalled = isLibrary && isKnown;
   const folder = isKnown && reading?.shell === undefined ? [] : [command.cwd];
   const unwatched = [
-    ...Object.values(await hashesOf(given.filter((path) => !(path in watched)))),
+    ...Object.values(await hashesOf([...given, ...unsureFiles].filter((path) => !(path in watched)))),
     ...(isKnown || isCompiler || isLibrary ? [] : await hashesNear(command.cwd)),
     ...(await Promise.all(unsureFolders.map(hashesNear))).flat(),
     ...(await hashesMatching([...patterns, ...ofProgram.patterns].filter(isOwn), command.cwd)),

@@ -1,6 +1,6 @@
 // The files that a command reads, as far as they can be known without running it.
 import { readFileSync, statSync } from "node:fs";
-import { delimiter, dirname, resolve } from "node:path";
+import { delimiter, dirname, parse, resolve } from "node:path";
 import { OURS } from "../command/script-paths.js";
 import { toUnits } from "../command/units.js";
 import { isCLike, isHeaderFile, SCRIPT_INPUT_EXTENSIONS } from "../compilers/file-types.js";
@@ -27,8 +27,10 @@ const EMBED = /^[ \t]*(?:#[ \t]*embed|\.incbin|\.include)[ \t]*["<]([^">\n]{1,50
 const SOURCE_ENDING = String.raw`\.(?:${[...SCRIPT_INPUT_EXTENSIONS, "sh", "py", "rsp"].join("|")})\b`;
 /** Words of a script that may be files. What it writes, such as `a.o`, is left out. */
 const SCRIPT_WORD = new RegExp(String.raw`(?<![\w./+-])[\w./+-]{1,300}${SOURCE_ENDING}`, "g");
-/** A compiler writes these without being told their names, so a script that names one is reading its own output. */
+/** A compiler writes these without being told their names, so a script that names one may be reading its own output. */
 const IMPLICIT_OUTPUT = /\.(o|obj|s|d|i|ii|bc|out|exe|so|a|mod|log|gcda|gcno|profraw)$/;
+/** Of those, these are also what a linker, an assembler, or a compiler of D or Modula-2 reads. */
+const INPUT_TOO = /\.(o|obj|s|d|i|ii|bc|so|a|mod)$/;
 const INCLUDE_VARIABLES = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"];
 
 const isScript = ({ program }: Command): boolean => identifyTool(program).family === null;
@@ -93,18 +95,28 @@ export function releasedInputFiles(command: Command, isOwn: IsOwn): string[] {
   return withIncludes(namedBy(command), command, isOwn, (path, text) => mentionsOf(command, path, text));
 }
 
+/** An output is named after its source. So `a.o` is an output beside `a.c`, and an input by itself. */
+function withoutImplicitOutputs(paths: string[]): string[] {
+  const stems = new Set(paths.filter((path) => !INPUT_TOO.test(path)).map((path) => parse(path).name));
+  return paths.filter((path) =>
+    INPUT_TOO.test(path) ? !stems.has(parse(path).name) : !IMPLICIT_OUTPUT.test(path),
+  );
+}
+
 /** The files among the arguments of a program whose options we do not know, but for those that look like outputs. */
 export function argumentFiles({ args, cwd }: Command, isOwn: IsOwn): string[] {
-  return args
-    .filter((word, at) => !IMPLICIT_OUTPUT.test(word) && !/^--?o(?:ut[\w-]*)?$/.test(args[at - 1] ?? ""))
+  const files = args
+    .filter((_word, at) => !/^--?o(?:ut[\w-]*)?$/.test(args[at - 1] ?? ""))
     .map((word) => resolve(cwd, word))
     .filter((path) => isFile(path) && isOwn(path));
+  return withoutImplicitOutputs(files);
 }
 
 /**
  * `extra` are files that the user names. `variables` and `scriptFolders` are those that the command's scripts name.
  * Unless `isStrict`, any word of a script that is the name of a file nearby counts too. A header in `unsureFolders`
- * may be read though it is not in `files`, since a macro can put its name together.
+ * may be read though it is not in `files`, since a macro can put its name together. A script names its `unsureFiles`,
+ * and may read or write them.
  */
 export async function inputsOf(
   command: Command,
@@ -117,6 +129,7 @@ export async function inputsOf(
   patterns: string[];
   scriptFolders: string[];
   unsureFolders: string[];
+  unsureFiles: string[];
 }> {
   const { program, args, cwd, env } = command;
   const environment = { ...process.env, ...env };
@@ -167,6 +180,9 @@ export async function inputsOf(
   const found = withComputedIncludes(args, namesIn, follow);
   return {
     unsureFolders: found.folders.length > 0 ? [...new Set([...found.folders, ...folders])].filter(isOwn) : [],
+    unsureFiles: withoutImplicitOutputs(script?.files ?? []).filter(
+      (path) => INPUT_TOO.test(path) && isFile(path) && isInput(path),
+    ),
     files: [...new Set([...found.files, ...extra])],
     variables: script?.variables ?? [],
     patterns: script?.patterns ?? [],

@@ -101,3 +101,19 @@ test.each([
   const { watched } = await fingerprint({ program, args: [source], cwd, env: {} }, {}, () => true, false);
   expect(Object.keys(watched)).toContain(join(cwd, module));
 });
+
+test.each([
+  ["zap a.mod", "a.mod", true],
+  ["zap a.z lib.o", "lib.o", true],
+  ["./t.sh", "a.d", true],
+  ["zap a.z a.o", "a.o", false],
+  ["./t.sh", "b.o", false],
+])("for `%s`, an edit of %s makes another input: %s", async (line, file, isInput) => {
+  const [program, ...args] = line.split(" ");
+  const script = "#!/bin/sh\nzap a.d && zap b.z && ld b.o\n";
+  const cwd = scratch({ "t.sh": script, "a.z": "", "b.z": "", [file]: "" });
+  const keyNow = async () => (await fingerprint({ program, args, cwd, env: {} }, {}, () => true, false)).key;
+  const before = await keyNow();
+  writeFiles(cwd, { [file]: "edited\n" });
+  expect((await keyNow()) !== before).toBe(isInput);
+});
