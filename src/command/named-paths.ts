@@ -15,6 +15,7 @@ const ONLY_READS = [
   String.raw`main-file-name|.*prefix-map|remap-path-prefix|.*compilation-dir|dwarf-debug-flags|frandom-seed`,
 ];
 const READER = new RegExp(`^[-/]{1,2}(?:${ONLY_READS.join("|")})$`);
+export const onlyReads = (option: string): boolean => READER.test(option);
 const FORWARDER = /^-(?:X\w+|W[alp]|mllvm)$/;
 
 /**

@@ -39,7 +39,8 @@ export async function confineOutputs(
   mirror: Mirror,
 ): Promise<Command> {
   const common = { scratch, needsAbsolutePaths: wrap !== undefined };
-  if (identifyTool(original.program).family === null) {
+  const { family } = identifyTool(original.program);
+  if (family === null) {
     const innerAt = innerCompileAt(original);
     // For `--run`, a script's outputs must be those of this run too, also while other commits are tested.
     const isTool = isBuilt(original) || PLAIN_TOOLS.test(original.program);
@@ -60,5 +61,6 @@ export async function confineOutputs(
   return inStandInFolder(await withProfileData(original, { ...command, env }), mirror, {
     ...common,
     litters,
+    hasOtherOptions: family === "cc",
   });
 }

@@ -1,37 +1,59 @@
 // A script writes where it likes. But `python3 cc.py a.c -o a.s` and `sh -c 'cc -c a.c -o a.o'` say where their output
 // goes, just as a compiler's command does, and it must not land on a file of the user's.
 import { realpathSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { parse, resolve } from "node:path";
+import { isCompilerOutput, isSourceFile } from "../compilers/file-types.js";
 import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
-import { isFile } from "../system/files.js";
+import { isFile, within } from "../system/files.js";
 import type { Mirror } from "./mirror.js";
 
-const NAMED_OUTPUT = /(?<!\S)(?:-o *|--out(?:put)?[= ])["']?([^\s"';|&]+)/g;
+const OUTPUT_OR_CD = /(?<![^\s;&(])(?:(cd|pushd) +|-o *|--out(?:put)?[= ])["']?([^\s"';|&)]+)/g;
 
-function existingOutputsIn(text: string, cwd: string): string[] {
-  const names = [...text.matchAll(NAMED_OUTPUT)].map((match) => itemAt(match, 1));
-  return [...new Set(names)].filter((name) => isFile(resolve(cwd, name)));
+/** What `cc -c a.c` and `cc -E a.c > a.i` write, though no `-o` says so. */
+function impliedOutputsIn(text: string): string[] {
+  const stems = text.split(/[\s"';|&()]+/).flatMap((word) => (isSourceFile(word) ? parse(word).name : []));
+  const redirected = [...text.matchAll(/> *["']?([^\s"';|&)]+)/g)].map((match) => itemAt(match, 1));
+  return [
+    ...stems.flatMap((stem) => [`${stem}.o`, `${stem}.s`, "a.out"]),
+    ...redirected.filter(isCompilerOutput),
+  ];
+}
+
+/** `ways` has the absolute paths of the line that lead to those files: their own, and those after `cd`. */
+function existingOutputsIn(text: string, cwd: string): { files: string[]; ways: string[] } {
+  const [files, ways]: [string[], string[]] = [[], []];
+  // A `cd` may be in a subshell, so each folder that the line has been in counts.
+  const folders = [cwd];
+  for (const match of text.matchAll(OUTPUT_OR_CD)) {
+    const name = itemAt(match, 2).replace(/^\$(?:PWD|\{PWD\})\//, "");
+    const paths = [...new Set(folders.map((folder) => resolve(folder, name)))];
+    if (match[1] === undefined) files.push(...paths.filter(isFile));
+    else folders.push(itemAt(paths, paths.length - 1));
+    if (name.startsWith("/") && (match[1] !== undefined || isFile(name))) ways.push(name);
+  }
+  for (const name of impliedOutputsIn(text)) {
+    files.push(...folders.map((folder) => resolve(folder, name)).filter(isFile));
+    if (name.startsWith("/")) ways.push(name);
+  }
+  return { files, ways: ways.filter((way) => files.some((file) => within(way, file) !== null)) };
 }
 
 export function overwritesNamedOutput({ args, cwd }: Command): boolean {
-  return existingOutputsIn(args.join(" "), cwd).length > 0;
+  return existingOutputsIn(args.join(" "), cwd).files.length > 0;
 }
 
 /** For the line of shell after `-c`, which is one word to the command. It must then run in the mirror. */
 export function withShellOutputsCopied(command: Command, mirror: Mirror): Command {
-  const place = (line: string, name: string): string => {
-    const real = realpathSync(resolve(command.cwd, name));
-    mirror.copy(real);
-    const isThisFile = (word: string): boolean => isAbsolute(word) && word === name;
-    return line.replace(/(?<=[\s"'=]|-o)\/[^\s"';|&]+/g, (word) =>
-      isThisFile(word) ? mirror.pathOf(real) : word,
+  const confine = (line: string): string => {
+    const { files, ways } = existingOutputsIn(line, command.cwd);
+    for (const file of files) mirror.copy(realpathSync(file));
+    return line.replace(/(?<=[\s"'=]|-o)\/[^\s"';|&)]+/g, (word) =>
+      ways.includes(word) ? mirror.pathOf(realpathSync(word)) : word,
     );
   };
   const args = command.args.map((word, at) =>
-    /^-[a-z]*c$/.test(command.args[at - 1] ?? "")
-      ? existingOutputsIn(word, command.cwd).reduce(place, word)
-      : word,
+    /^-[a-z]*c$/.test(command.args[at - 1] ?? "") ? confine(word) : word,
   );
   return { ...command, args };
 }

@@ -2,7 +2,7 @@
 // file that it might write is a copy. It then does not matter whether it reads that file or writes it.
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { mapOptionValues } from "../command/named-paths.js";
+import { mapOptionValues, onlyReads } from "../command/named-paths.js";
 import { argsOf, sourcesOf, toUnits, type Unit, withValue } from "../command/units.js";
 import { isCompilerOutput, isHeaderFile, isSourceFile } from "../compilers/file-types.js";
 import type { Command } from "../model/command.js";
@@ -16,7 +16,7 @@ const INCLUDED = /\.(?:inl|[it]pp|[it]xx|tcc|inc|def|cuh|h\+\+)$/;
 /** Of a compiler that we do not know, any file may be an output. So many small ones are copied in each folder. */
 const UNKNOWN = { files: 200, bytes: 256 << 10 };
 /** A path that leads out of the working folder, alone or at the end of an option. */
-const OUTER_PATH = /^(|--?[\w-]+:?)((?:\.\.)?\/.+)$/;
+const OUTER_PATH = /^(|--?[\w-]+:?|\w+=)((?:\.\.)?\/.+)$/;
 const LARGEST_TRANSLATION = 16 << 20;
 
 export interface StandInRequest {
@@ -24,6 +24,8 @@ export interface StandInRequest {
   litters: boolean;
   /** We do not know its options, so any argument from this one on may be an output. */
   unknownFrom?: number;
+  /** Only its name says that it takes GCC's options, as with `tcc`. It may have others of its own. */
+  hasOtherOptions?: boolean;
   /** A wrapper may set the working folder itself, and relative paths then miss the mirror. */
   needsAbsolutePaths: boolean;
   /** Holds the outputs that are redirected already. */
@@ -112,14 +114,15 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   if (!statOf(command.cwd)?.isDirectory()) return command;
   const cwd = realpathSync.native(command.cwd);
   const standIn = new StandIn(cwd, mirror, request);
-  const { litters, unknownFrom } = request;
+  const { litters, unknownFrom, hasOtherOptions } = request;
+  const isFolder = (path: string): boolean => statOf(resolve(cwd, path))?.isDirectory() === true;
   const guardFile = (unit: Unit, at: number, all: Unit[]): Unit => {
     const { role, value } = unit;
     if (value === undefined) return unit;
     // A header is precompiled into the folder that it is in.
     const isGuarded =
       unknownFrom === undefined
-        ? (litters && role === "input" && isHeaderFile(value)) ||
+        ? (role === "input" && ((litters && isHeaderFile(value)) || isFolder(value))) ||
           (all[at - 1]?.mayTakeNext === true && !isOnlyRead(value))
         : ["input", "output", "dependencies"].includes(role);
     const isRead = role === "input" && isOnlyRead(value);
@@ -128,18 +131,21 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   const before = command.args.slice(0, unknownFrom ?? 0);
   const units = toUnits({ ...command, args: command.args.slice(before.length) });
   // Another compiler's options have other forms and meanings, as in `-of../a`, `--out:/tmp/a` and `-l ../a.lst`.
+  const mayBeWritten = ({ role, name }: Unit, option: string, path: string): boolean => {
+    // The path of `-ofbuild/a.s` is `build/a.s`, which stays in the mirror as it is.
+    if (dirname(path) === "/" || role === "include" || (role === "input" && option === "")) return false;
+    return isFolder(path) ? !onlyReads(option || name) : !isOnlyRead(path);
+  };
   const guardEnd = (unit: Unit): Unit => ({
     ...unit,
     words: unit.words.map((word) =>
       word.replace(OUTER_PATH, (whole, option: string, path: string) =>
-        unit.role === "input" || isOnlyRead(path) || statOf(resolve(cwd, path))?.isDirectory()
-          ? whole
-          : option + standIn.guard(path),
+        mayBeWritten(unit, option, path) ? option + standIn.guard(path) : whole,
       ),
     ),
   });
   const known = mapOptionValues(units, (text) => standIn.guard(text)).map(guardFile);
-  const guarded = unknownFrom === 0 ? known.map(guardEnd) : known;
+  const guarded = unknownFrom === 0 || hasOtherOptions ? known.map(guardEnd) : known;
   // A script, or a translator such as lex, may write files of any name, also into the folders below its own.
   const isUnknownInput = ({ role, value = "" }: Unit): boolean =>
     role === "input" && /\.[a-z]+$/i.test(value) && !isHeaderFile(value) && !isCompilerOutput(value);

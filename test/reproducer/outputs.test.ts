@@ -169,3 +169,22 @@ test("an unknown compiler writes over nothing in another folder, whatever form i
     { prefix },
   );
 });
+
+test.each(["zap", "mycc"])(
+  "%s writes over nothing in an output folder that an option names",
+  async (name) => {
+    const writer = '#!/bin/sh\nfor word; do :; done\necho new >"$(echo "$word" | sed "s/^[^./]*//")/a.s"\n';
+    const home = scratch(precious("src/a.c obj/a.s"));
+    const forms = ["-FE../obj", "-d ../obj", `--outdir:${home}/obj`, `out=${home}/obj`];
+    await expectNoTrace(
+      home,
+      forms.map((form) => `cd src && ${name} a.c -o a.o ${form}`),
+      { prefix: scratch({ [`bin/${name}`]: writer }) },
+    );
+  },
+);
+
+test("a relative path that is joined to an unknown compiler's option stays as it is", async () => {
+  const prefix = scratch({ "bin/zap": '#!/bin/sh\n[ "$*" = "-Isrc/lib -Xsrc/lib a.z" ]\n' });
+  await expectNoTrace(scratch(precious("a.z src/lib/b.z")), ["zap -Isrc/lib -Xsrc/lib a.z"], { prefix });
+});

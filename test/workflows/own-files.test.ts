@@ -222,6 +222,9 @@ test.each([
   ["sh", "-c", "sh ../cc.sh a.c -o a.s | cat"],
   ["sh", "-c", "sh ../cc.sh a.c -o ../b.s && cmp a.c ../b.s"],
   ["sh", "-c", "sh ../cc.sh a.c -o TOP/b.s && cmp a.c TOP/b.s"],
+  ["sh", "-c", "cd .. && sh cc.sh work/a.c -o b.s && cmp work/a.c b.s"],
+  ["sh", "-c", "cd TOP; sh cc.sh work/a.c -o b.s | cat"],
+  ["sh", "-c", "cat a.c | cat >a.s"],
 ])("the output that a script's own words name is spared: %s %s %s", async (...words) => {
   const outputs = ["work/a.s", "b.s"];
   const top = scratch({ ...mine(outputs), "work/a.c": "int a;\n", "cc.sh": 'cat "$1" >"$3"\n' });
