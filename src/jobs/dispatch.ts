@@ -39,7 +39,7 @@ export async function dispatch(
   signal: AbortSignal,
 ): Promise<void> {
   const { workspace, journal, runner } = context;
-  const { snapshot, ways, repeats, mode, isRetry } = request;
+  const { snapshot, ways, repeats, mode, isRetry, isRecheck } = request;
   const earlier = journal.entriesFor(snapshot);
   const checksGuess = mode === "trusted" && earlier.some(({ build }) => build.trust === undefined);
   const logDir = join(workspace.out, logDirOf(snapshot, ways, checksGuess));
@@ -61,6 +61,7 @@ export async function dispatch(
     download: workspace.downloads?.get(snapshot.commit),
     mode,
     isRetry,
+    isRecheck,
     retryFailed: isRetry === true || workspace.retries(snapshot),
     logDir,
     trials: [

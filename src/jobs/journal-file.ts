@@ -42,6 +42,7 @@ const entrySchema = z.object({
   context: z.string().optional(),
   /** It replaces the lines before it on this snapshot, for the reproducers that it ran or, if it ran none, for all. */
   isRetry: z.boolean().optional(),
+  isRecheck: z.boolean().optional(),
   snapshot: z.object({
     commit,
     edits: z.array(

@@ -7,6 +7,7 @@ import type { Limits, Reproducer, Run } from "../model/run.js";
 import { type Patch, type Snapshot, snapshotKey } from "../model/snapshot.js";
 import { type BuildRecord, type BuildSettings, waysOf } from "../model/toolchain.js";
 import { Evidence } from "../policy/evidence.js";
+import { withoutOverturned } from "../policy/recheck.js";
 import { digest } from "../system/digest.js";
 import { appendToJournal, type JournalEntry } from "./journal-file.js";
 import { runLogName } from "./log-names.js";
@@ -112,7 +113,7 @@ export class Journal {
   evidence(reproducer: Reproducer): Evidence {
     const { settings } = this.scope;
     const observations = this.entries.flatMap((entry, at) => {
-      const { snapshot, build, trials, logDir, compilerVersion, isRetry } = entry;
+      const { snapshot, build, trials, logDir, compilerVersion, isRetry, isRecheck } = entry;
       const key = this.keyIn(entry, reproducer);
       const trial = trials[key];
       const runs = trial && holdsUnder(reproducer.conditions, trial) ? trial.runs : [];
@@ -130,10 +131,11 @@ export class Journal {
           version: compilerVersion,
           isEarlier,
           isRetry,
+          isRecheck,
         },
       ];
     });
-    return new Evidence(observations, waysOf(settings), settings.clean !== "always");
+    return new Evidence(withoutOverturned(observations), waysOf(settings), settings.clean !== "always");
   }
 
   /** What the reproducer was first seen to take from a toolchain: see reproducer/uses-build.ts. */
@@ -153,7 +155,7 @@ export class Journal {
 
   /** `providers` are those of the job, if an earlier run started it. */
   async record(
-    job: Pick<Job, "snapshot" | "trials" | "logDir" | "isRetry">,
+    job: Pick<Job, "snapshot" | "trials" | "logDir" | "isRetry" | "isRecheck">,
     { build, runs, uses, version, isNative, trace }: JobResult,
     providers = this.scope.settings.providers,
   ): Promise<void> {
@@ -164,6 +166,7 @@ export class Journal {
       recipe: this.identity(build, "key", providers),
       context: this.identity(build, "context", providers),
       isRetry: job.isRetry,
+      isRecheck: job.isRecheck,
       snapshot: job.snapshot,
       build,
       trials: Object.fromEntries(trials),

@@ -8,6 +8,7 @@ import type { Reproducer } from "../model/run.js";
 import { type Conclusion, conclusion, withNotesFirst } from "../policy/conclusion.js";
 import type { Question } from "../policy/facts.js";
 import { decideWithPrebuilt } from "../policy/prebuilt.js";
+import { OVERTURNED } from "../policy/recheck.js";
 import type { Request } from "../policy/request.js";
 import { stepsOf } from "../policy/steps.js";
 import type { Criteria } from "../policy/verdict.js";
@@ -117,7 +118,8 @@ export async function runSearch(search: Search): Promise<SearchResult> {
       const canJudge = criteria !== undefined || "conclusion" in decision;
       const restsOn = "conclusion" in decision ? decision.conclusion.restsOn : [];
       const steps = canJudge ? await stepsOf(facts, criteria, restsOn) : [];
-      const notes = [onPrebuilt, decision.contradiction ?? [], onOptions, tracer.notes()].flat();
+      const onRecheck = facts.evidence.isOverturned ? OVERTURNED : [];
+      const notes = [onPrebuilt, onRecheck, decision.contradiction ?? [], onOptions, tracer.notes()].flat();
       const searched = { criteria, steps, question: facts.question, reproducer, foundGood };
       reporter.steps(steps, [...context.journal.notes(), ...notes]);
       if ("conclusion" in decision)

@@ -26,6 +26,8 @@ export interface Job {
   retryFailed: boolean;
   /** What it sees replaces an earlier run's failure. */
   isRetry?: boolean;
+  /** It repeats a stored run that the answer rests on. */
+  isRecheck?: boolean;
   trials: Trial[];
   /** Ask the first trial's compiler for its version. */
   asksVersion: boolean;

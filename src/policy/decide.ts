@@ -29,6 +29,7 @@ import { criteriaFromEnds } from "./criteria.js";
 import { findCulprits, hasCulprit } from "./culprits.js";
 import type { Facts } from "./facts.js";
 import { findFix } from "./fix.js";
+import { recheckEarlierRuns } from "./recheck.js";
 import { JobsNeeded, type Request } from "./request.js";
 import { retryEarlierFailures } from "./retry.js";
 import { findContradiction, requireTrusted } from "./trust.js";
@@ -53,7 +54,7 @@ async function conclude(verdicts: Verdicts): Promise<Conclusion> {
   return { ...found, crash: judge.diagnosis, notes: [...found.notes, ...onPrebuilt, ...judge.notes] };
 }
 
-/** Asks for jobs, and does not return, if the answer rests on a guess or on an earlier run's failure. */
+/** Asks for jobs, and does not return, if the answer rests on a guess or on what an earlier run saw. */
 export async function checkedAnswer(
   facts: Facts,
   criteria: Criteria | undefined,
@@ -61,6 +62,7 @@ export async function checkedAnswer(
 ): Promise<Decision> {
   await retryEarlierFailures(facts, criteria, answer);
   requireTrusted(facts, answer.restsOn, { candidates: answer.candidates.toReversed() });
+  recheckEarlierRuns(facts, answer);
   return { criteria, conclusion: answer };
 }
 

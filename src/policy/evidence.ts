@@ -16,6 +16,9 @@ export interface Observation {
   isEarlier?: boolean;
   /** It was made to replace an earlier run's failure. */
   isRetry?: boolean;
+  /** It repeats a stored run, and `hasOverturned` if it ended otherwise: see recheck.ts. */
+  isRecheck?: boolean;
+  hasOverturned?: boolean;
 }
 
 /** Whether the compiler may not have been its commit's. That an edit conflicts is known without any build. */
@@ -59,6 +62,11 @@ export class Evidence {
       const kind = isGuess(next) ? "guess" : "trusted";
       this.compilers.set(key, { ...known, [kind]: merge(known?.[kind], next) });
     }
+  }
+
+  /** Whether runs were dropped, because one of them ended otherwise when it was repeated. */
+  get isOverturned(): boolean {
+    return this.observations.some(({ hasOverturned }) => hasOverturned);
   }
 
   withoutGuesses(): Evidence {

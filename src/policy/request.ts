@@ -14,6 +14,8 @@ export interface JobRequest {
   traceMs?: number;
   /** What is known of the snapshot is an earlier run's failure, and what this job sees replaces it. */
   isRetry?: boolean;
+  /** It repeats a stored run that the answer rests on: see recheck.ts. */
+  isRecheck?: boolean;
 }
 
 /** A commit that was seen to crash while its parents were seen not to. */
