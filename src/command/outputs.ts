@@ -10,7 +10,8 @@ import { argsOf, languagesNamedBy, outputOf, sourcesOf, toUnits, type Unit, with
 const WRITES = new Set(COMPILERS.flatMap(({ options }) => options.outputs ?? []));
 const WRITES_INTO = new Set(COMPILERS.flatMap(({ options }) => options.outputFolders ?? []));
 /** These carry the path inside their word. */
-const EMBEDDED = /^(-Wp,-MM?D,|-Wl,(?:-Map[=,]|--dependency-file=)|-f(?:dump|opt-info)[\w-]*=(?!std))([^,]+)/;
+const EMBEDDED =
+  /^(-Wp,(?:[^,]*,){0,50}?-M(?:M?D|F),|-Wl,(?:-Map[=,]|--dependency-file=)|-f(?:dump|opt-info)[\w-]*=(?!std))([^,]+)/;
 
 /** Options that may make a compiler write files under names of its own choice, and not beside `-o`. */
 const LITTERING =

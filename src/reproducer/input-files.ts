@@ -31,6 +31,7 @@ const SCRIPT_WORD = new RegExp(String.raw`(?<![\w./+-])[\w./+-]{1,300}${SOURCE_E
 const IMPLICIT_OUTPUT = /\.(o|obj|s|d|i|ii|bc|out|exe|so|a|mod|log|gcda|gcno|profraw)$/;
 /** Of those, these are also what a linker, an assembler, or a compiler of D or Modula-2 reads. */
 const INPUT_TOO = /\.(o|obj|s|d|i|ii|bc|so|a|mod)$/;
+const PASSED_FOLDER = /,-(?:I|isystem|iquote|idirafter),?([^,]+)/g;
 const INCLUDE_VARIABLES = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"];
 
 const isScript = ({ program }: Command): boolean => identifyTool(program).family === null;
@@ -45,6 +46,32 @@ function namedBy(command: Command): { files: string[]; folders: string[] } {
       role === "include" && value ? [resolve(command.cwd, value)] : [],
     ),
   };
+}
+
+/** The folders of `-Wp,-Iinc`, and those of a sysroot. */
+function indirectFolders(command: Command): string[] {
+  return toUnits(command).flatMap(({ name, value, words }) => {
+    if (/^(?:--sysroot=?|-isysroot)$/.test(name) && value)
+      return [`${value}/usr/include`, `${value}/include`];
+    return words.flatMap((word) => (word.startsWith("-Wp,") ? namesBy(PASSED_FOLDER, word) : []));
+  });
+}
+
+/** The libraries of `-L. -lfoo`. With LTO, the compiler runs on their code. */
+function librariesOf(command: Command): string[] {
+  const line = command.args
+    .join("\0")
+    .replace(/(^|\0)(-[lL])\0/g, "$1$2")
+    .split("\0");
+  const valuesOf = (option: string): string[] =>
+    line.flatMap((word) => (word.startsWith(option) ? word.slice(option.length) : []));
+  const names = valuesOf("-l").flatMap((name) =>
+    name.startsWith(":") ? name.slice(1) : [`lib${name}.so`, `lib${name}.a`],
+  );
+  const folders = valuesOf("-L");
+  return names.flatMap(
+    (name) => folders.map((folder) => resolve(command.cwd, folder, name)).find(isFile) ?? [],
+  );
 }
 
 /** Where the command looks for headers, in order, but for the system's folders. */
@@ -115,8 +142,8 @@ export function argumentFiles({ args, cwd }: Command, isOwn: IsOwn): string[] {
 /**
  * `extra` are files that the user names. `variables` and `scriptFolders` are those that the command's scripts name.
  * Unless `isStrict`, any word of a script that is the name of a file nearby counts too. A header in `unsureFolders`
- * may be read though it is not in `files`, since a macro can put its name together. A script names its `unsureFiles`,
- * and may read or write them.
+ * may be read though it is not in `files`, since a macro can put its name together. `unsureFiles` may be read too, but
+ * a script may write them, and a project's build may link its libraries anew.
  */
 export async function inputsOf(
   command: Command,
@@ -153,7 +180,10 @@ export async function inputsOf(
             .filter((part) => /\.(pcm|map|cfg|specs|so|txt|profdata)$/.test(part)),
         ),
       ];
-  const folders = includeFoldersOf(command, script?.folders);
+  const folders = [
+    ...includeFoldersOf(command, script?.folders),
+    ...indirectFolders(command).map((folder) => resolve(cwd, folder)),
+  ];
   const isInput: IsOwn = (path) => isOwn(path) && script?.written.includes(path) !== true;
   const namesIn = (path: string, text: string): string[] => [
     ...(isStrict ? namesBy(INCLUDE, text) : mentionsOf(command, path, text)),
@@ -180,7 +210,7 @@ export async function inputsOf(
   const found = withComputedIncludes(args, namesIn, follow);
   return {
     unsureFolders: found.folders.length > 0 ? [...new Set([...found.folders, ...folders])].filter(isOwn) : [],
-    unsureFiles: withoutImplicitOutputs(script?.files ?? []).filter(
+    unsureFiles: (script ? withoutImplicitOutputs(script.files) : librariesOf(command)).filter(
       (path) => INPUT_TOO.test(path) && isFile(path) && isInput(path),
     ),
     files: [...new Set([...found.files, ...extra])],

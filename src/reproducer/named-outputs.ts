@@ -1,14 +1,14 @@
 // A script writes where it likes. But `python3 cc.py a.c -o a.s` and `sh -c 'cc -c a.c -o a.o'` say where their output
 // goes, just as a compiler's command does, and it must not land on a file of the user's.
-import { realpathSync } from "node:fs";
-import { parse, resolve } from "node:path";
+import { readdirSync, realpathSync } from "node:fs";
+import { join, parse, resolve } from "node:path";
 import { isCompilerOutput, isSourceFile } from "../compilers/file-types.js";
 import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
 import { isFile, within } from "../system/files.js";
 import type { Mirror } from "./mirror.js";
 
-const OUTPUT_OR_CD = /(?<![^\s;&(])(?:(cd|pushd) +|-o *|--out(?:put)?[= ])["']?([^\s"';|&)]+)/g;
+const OUTPUT_OR_CD = /(?<![^\s;&(])(?:(cd|pushd) +|-o *|-MF *|--out(?:put)?[= ])["']?([^\s"';|&)]+)/g;
 
 /** What `cc -c a.c` and `cc -E a.c > a.i` write, though no `-o` says so. */
 function impliedOutputsIn(text: string): string[] {
@@ -43,11 +43,20 @@ export function overwritesNamedOutput({ args, cwd }: Command): boolean {
   return existingOutputsIn(args.join(" "), cwd).files.length > 0;
 }
 
-/** For the line of shell after `-c`, which is one word to the command. It must then run in the mirror. */
+/**
+ * For the line of shell after `-c`, which is one word to the command. It must then run in the mirror. A compiler also
+ * writes files that are named after its output, such as `a.d` and `a.su` beside `a.o`.
+ */
 export function withShellOutputsCopied(command: Command, mirror: Mirror): Command {
+  const copyWithNamesakes = (file: string): void => {
+    const { dir, name } = parse(file);
+    mirror.copy(file);
+    for (const other of readdirSync(dir).filter((each) => each.startsWith(`${name}.`)))
+      mirror.copy(join(dir, other));
+  };
   const confine = (line: string): string => {
     const { files, ways } = existingOutputsIn(line, command.cwd);
-    for (const file of files) mirror.copy(realpathSync(file));
+    for (const file of files) copyWithNamesakes(realpathSync(file));
     return line.replace(/(?<=[\s"'=]|-o)\/[^\s"';|&)]+/g, (word) =>
       ways.includes(word) ? mirror.pathOf(realpathSync(word)) : word,
     );

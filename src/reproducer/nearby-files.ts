@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { isCompilerOutput, isHeaderFile, isSourceFile } from "../compilers/file-types.js";
 import { itemAt } from "../model/invariant.js";
 import { digestFile } from "../system/digest.js";
-import { lookAt, namesIn } from "../system/files.js";
+import { namesIn, statOf } from "../system/files.js";
 import { isBookkeeping } from "./mirror.js";
 import { isProduct } from "./products.js";
 
@@ -28,7 +28,7 @@ export async function hashesNear(cwd: string): Promise<string[]> {
       if (entry.isDirectory()) {
         if (folders.length < MOST.folders && !isBookkeeping(path)) folders.push(path);
       } else if (mayBeRead(entry.name) && hashes.length < MOST.files) {
-        const stats = await lookAt(path);
+        const stats = statOf(path);
         if (stats?.isFile() && stats.size <= MOST.bytes) hashes.push(await digestFile(path).catch(() => ""));
       }
     }
@@ -46,7 +46,7 @@ export async function hashesMatching(patterns: string[], cwd: string): Promise<s
     const names = await namesIn(dirname(pattern)).catch(() => []);
     for (const name of names.filter(matches).sort().slice(0, MOST.files)) {
       const path = join(dirname(pattern), name);
-      const stats = await lookAt(path);
+      const stats = statOf(path);
       if (stats?.isFile() && stats.size <= MOST.bytes && !isProduct(path))
         hashes.push(await digestFile(path).catch(() => ""));
     }

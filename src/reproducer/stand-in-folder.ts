@@ -36,6 +36,9 @@ const stemOf = (path: string): string => basename(path).replace(/(?<=.)\.[^.]*$/
 const isOnlyRead = (path: string): boolean =>
   (isSourceFile(path) && !isCompilerOutput(path)) || INCLUDED.test(path);
 
+const isUnknownInput = ({ role, value = "" }: Unit): boolean =>
+  role === "input" && /\.[a-z]+$/i.test(value) && !isHeaderFile(value) && !isCompilerOutput(value);
+
 /** Compilers name what they write after an input or an output: `a.su`, `a.c.005t.original`, `a-b.dwo`, `liba.rlib`. */
 function isNamedAfter(name: string, stems: Set<string>): boolean {
   const starts = [...name.matchAll(/[._-]|$/g)].map(({ index }) => name.slice(0, index));
@@ -123,6 +126,7 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
     const isGuarded =
       unknownFrom === undefined
         ? (role === "input" && ((litters && isHeaderFile(value)) || isFolder(value))) ||
+          (hasOtherOptions === true && isUnknownInput(unit) && !isSourceFile(value)) ||
           (all[at - 1]?.mayTakeNext === true && !isOnlyRead(value))
         : ["input", "output", "dependencies"].includes(role);
     const isRead = role === "input" && isOnlyRead(value);
@@ -147,8 +151,6 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   const known = mapOptionValues(units, (text) => standIn.guard(text)).map(guardFile);
   const guarded = unknownFrom === 0 || hasOtherOptions ? known.map(guardEnd) : known;
   // A script, or a translator such as lex, may write files of any name, also into the folders below its own.
-  const isUnknownInput = ({ role, value = "" }: Unit): boolean =>
-    role === "input" && /\.[a-z]+$/i.test(value) && !isHeaderFile(value) && !isCompilerOutput(value);
   const writesAnywhere = unknownFrom === 0 || (sourcesOf(units).length === 0 && units.some(isUnknownInput));
   if (!litters && !writesAnywhere && standIn.folders.size === 0) return command;
   standIn.folders.add(cwd);

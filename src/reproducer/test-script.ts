@@ -142,13 +142,31 @@ async function filesToCarry(
     paths.length > 0 && hasCheckout
       ? (await git(["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths])).split("\0")
       : [];
+  // `ls-files --modified` would miss an edit that is staged.
+  const edited = async (paths: string[]): Promise<string[]> =>
+    paths.length > 0 && hasCheckout
+      ? (
+          await git([
+            "--literal-pathspecs",
+            "diff",
+            "--name-only",
+            "--no-renames",
+            "-z",
+            "HEAD",
+            "--",
+            ...paths,
+          ])
+        ).split("\0")
+      : [];
   const given = inputs.filter((path) => isAbsolute(path) && within(root, path) !== null);
-  const asked = (await listed(given, "--others", "--modified")).filter((name) => isFile(join(root, name)));
+  const asked = [...(await listed(given, "--others")), ...(await edited(given))].filter((name) =>
+    isFile(join(root, name)),
+  );
   const isScript = (name: string): boolean => scriptText(join(root, name)) !== undefined;
   const others = inside.filter((name) => !isScript(name) && !asked.includes(name));
   const own = [
     ...(await listed(inside, "--others", "--exclude-standard")),
-    ...(await listed(inside, "--modified")).filter(isScript),
+    ...(await edited(inside)).filter(isScript),
     ...(await editedPaths(others, repository, ends, notes)),
     ...(await untrackedPaths(command, repository, ends, [])),
   ];

@@ -45,6 +45,8 @@ testWith("gcc")("no option of GCC or its tools writes over a file", async () => 
     "gcc a.c -Wl,-o,list.txt",
     `gcc -c ${home}/sub/h.h b.c`,
     "DEPENDENCIES_OUTPUT=list.txt gcc -c a.c",
+    "gcc -c a.c -Wp,-DX=2,-MD,sub/x",
+    "sh -c 'ulimit -s 4096; gcc -fstack-usage -MD -MF sub/x -c a.c -o a.o'",
     "timeout 60 gcc -S a.c -o /dev/stdout",
   ]);
 });
@@ -187,4 +189,9 @@ test.each(["zap", "mycc"])(
 test("a relative path that is joined to an unknown compiler's option stays as it is", async () => {
   const prefix = scratch({ "bin/zap": '#!/bin/sh\n[ "$*" = "-Isrc/lib -Xsrc/lib a.z" ]\n' });
   await expectNoTrace(scratch(precious("a.z src/lib/b.z")), ["zap -Isrc/lib -Xsrc/lib a.z"], { prefix });
+});
+
+test("a compiler that is known only by its name writes over nothing beside an input of another language", async () => {
+  const prefix = scratch({ "bin/zcc": '#!/bin/sh\necho new >"${1%.z}.s"\n' });
+  await expectNoTrace(scratch(precious("src/a.z src/a.s obj/x")), ["cd obj && zcc ../src/a.z"], { prefix });
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COMPILER_VARIABLES } from "../../src/command/variables.js";
@@ -116,4 +116,36 @@ test.each([
   const before = await keyNow();
   writeFiles(cwd, { [file]: "edited\n" });
   expect((await keyNow()) !== before).toBe(isInput);
+});
+
+test.each([
+  ["gcc -Wp,-DX,-Iinc -c a.c", "inc/h.h"],
+  ["gcc --sysroot=root -c a.c", "root/usr/include/h.h"],
+  ["gcc a.c -L lib -lfoo", "lib/libfoo.a"],
+  ["make -B", "../cases/linked.c"],
+])("for `%s`, an edit of %s makes another input", async (line, file) => {
+  const [program, ...args] = line.split(" ");
+  const home = scratch({ "work/a.c": "#include <h.h>\n", "cases/linked.c": "", [join("work", file)]: "" });
+  const cwd = join(home, "work");
+  symlinkSync("../cases/linked.c", join(cwd, "linked.c"));
+  const keyNow = async () => (await fingerprint({ program, args, cwd, env: {} }, {}, () => true, false)).key;
+  const before = await keyNow();
+  writeFiles(cwd, { [file]: "edited\n" });
+  expect(await keyNow()).not.toBe(before);
+});
+
+test("a stored answer does not outlive the edit of an input that nothing names", async () => {
+  const crashOn = (word) => ({ [`passes/5-${word}.sh`]: crashIn("Folder", `grep -q ${word} "$HOME/case"`) });
+  const world = straight(6, { 1: crashOn("one"), 4: crashOn("two") });
+  const runOn = (word) => {
+    writeFiles(world.home, { case: word });
+    return world.run(["--no-reduce"], { env: { HOME: world.home } });
+  };
+  expect(blamed(await runOn("one"))).toEqual([world.ids[1]]);
+  const edited = await runOn("two");
+  expect(blamed(edited)).toEqual([world.ids[4]]);
+  expect(edited.json.notes).toContainEqual(expect.stringContaining("the input must have changed"));
+  const builds = world.builds();
+  expect(blamed(await runOn("two"))).toEqual([world.ids[4]]);
+  expect(world.builds()).toEqual(builds);
 });

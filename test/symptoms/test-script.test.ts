@@ -198,3 +198,11 @@ test("a silent failure after the revert does not make a second culprit of the fi
   const { culprits } = await bisect({ ...optionsFor(world), test: true, reduce: false, command: "./t.sh" });
   expect(culprits).toMatchObject([{ commit: world.ids[1], revert: "not-tried" }]);
 });
+
+test("a staged edit of the script is used at every commit", async () => {
+  const world = straight(4, { 2: WRONG }, { files: { "t.sh": "exit 0\n" } });
+  const repo = join(world.home, "repo");
+  writeFiles(repo, { "t.sh": 'sh make.sh bin || exit 125\n[ "$(bin/shcc)" != 41 ]\n' });
+  git(repo, ["add", "t.sh"]);
+  expect((await bisectFromCheckout(world, "sh t.sh")).culprits).toMatchObject([{ commit: world.ids[2] }]);
+});
