@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { arch, platform } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { OURS } from "../command/script-paths.js";
 import { BUILD_TOOL_VARIABLE, valuesOf } from "../command/variables.js";
 import type { ProviderIdentity, Recipe, Way } from "../model/toolchain.js";
@@ -14,6 +14,9 @@ import { hashesOf, namedInputs } from "../system/watched.js";
 import { releasedKey } from "./released-key.js";
 
 const BUILD_VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"];
+/** A project's build files call these, though no recipe names them. */
+const HOST_TOOLS =
+  "as ld bison yacc flex lex m4 gperf re2c python3 perl rustc go ocamlopt ghc zig llvm-config";
 const GIVEN_TO_SCRIPTS = ["COMMIT", "PREFIX", "BUILD_DIR", "JOBS", "MEMORY_GB"];
 
 /** What a build depends on beside its sources and its script. */
@@ -32,6 +35,16 @@ async function stampOf(path: string, inFolder = false): Promise<unknown> {
   if (!stats?.isDirectory()) return [stats?.size, stats?.mtimeMs];
   if (inFolder) return null;
   return Promise.all((await namesIn(path)).sort().map((name) => stampOf(join(path, name), true)));
+}
+
+/** Changes when a program is upgraded that the scripts name. Any word counts, as for their variables. */
+async function stampsOfTools(text: string): Promise<unknown> {
+  const wanted = new Set(`${HOST_TOOLS} ${text}`.match(/[\w.+-]+/g));
+  const stamps: Record<string, unknown> = {};
+  for (const folder of process.env.PATH?.split(delimiter) ?? [])
+    for (const name of await namesIn(folder).catch(() => []))
+      if (wanted.delete(name)) stamps[name] = await stampOf(join(folder, name), true);
+  return Object.entries(stamps).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export async function identifyScript(
@@ -58,6 +71,8 @@ export async function identifyScript(
         process.env,
       ),
       surroundings,
+      // A preset's tools are CMake and make, whose versions do not change the compiler.
+      ...(isPreset ? [] : [await stampsOfTools(read.text)]),
     ],
   ];
   return {

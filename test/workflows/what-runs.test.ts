@@ -264,3 +264,13 @@ testWith("gcc", "make")(
     expect(blamed(await run("--test -- ../check.sh build/zc"))).toEqual([culprit]);
   },
 );
+
+test("a stored build proves nothing once a tool that the recipe calls has been upgraded", async () => {
+  const tools = scratch({ gen: "#!/bin/sh\n" });
+  const world = straight(4, {}, { before: "gen >passes/5-made.sh" });
+  const run = (bad) =>
+    world.run(["--no-reduce", "--bad", bad], { env: { PATH: `${tools}:${process.env.PATH}` } });
+  expect((await run(world.ids[1])).json.status).toBe("not-reproduced");
+  writeFiles(tools, { gen: "#!/bin/sh\necho 'kill -SEGV $$'\n" });
+  expect((await run(world.ids[3])).json).toMatchObject({ status: "always-crashes", culprits: [] });
+});
