@@ -57,3 +57,21 @@ testWith("python3")(
     ]);
   },
 );
+
+test("no commit is named that crashes only among the checkout's files, unless they are given as input", async () => {
+  const world = straight(
+    5,
+    { 1: { "passes/5-std.sh": ". repo/std/prelude\n" }, 3: { "std/prelude": "kill -SEGV $$\n" } },
+    { files: { "std/prelude": "" } },
+  );
+  const run = (...options) =>
+    world.run(["--no-reduce", ...options], { command: ["shcc", "-c", "repo/make.sh"] });
+  const { json } = await run();
+  expect(json).toMatchObject({
+    status: "ambiguous",
+    culprits: [],
+    reason: expect.stringContaining("std/prelude"),
+  });
+  expect(json.candidates).toContain(world.ids[3]);
+  expect(blamed(await run("--input", "repo/std"))).toEqual([world.ids[1]]);
+});

@@ -1,0 +1,102 @@
+// Each commit gets its own compiler, but a command that runs in the user's checkout finds the files of one commit there.
+// If the compiler's library is among them, the search is misled, and even the revert seems to prove it:
+//
+//   good ── A ── B ── bad       A starts to read std/prelude, which does no harm until B edits that file
+//
+// No list of what a command reads is whole. So the culprit and its parent run once more, among their own versions of
+// the checkout's files. If that changes a verdict, no commit is named.
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { identifyTool } from "../compilers/identify.js";
+import { filesDifferingFromHead, writeFilesOf } from "../git/commit-files.js";
+import type { Search, SearchResult } from "../jobs/run-search.js";
+import type { Reproducer } from "../model/run.js";
+import type { Snapshot } from "../model/snapshot.js";
+import { isLibrary } from "../model/toolchain.js";
+import { type Conclusion, conclusion } from "../policy/conclusion.js";
+import { rangeOf } from "../policy/facts.js";
+import { runOn } from "../reproducer/on-toolchain.js";
+import { withScratch } from "../reproducer/scratch.js";
+import { namedInCheckout, withSwappedFiles } from "../reproducer/swapped-checkout.js";
+import type { RunJudge } from "../symptoms/symptom.js";
+import { within } from "../system/files.js";
+import { shortId } from "../text/format.js";
+
+interface Check extends Pick<Search, "context" | "signal"> {
+  reproducer: Reproducer;
+  judge: RunJudge;
+  /** These stay as the user has them. */
+  inputs: string[];
+}
+
+/** The files that were swapped, if the snapshot gets the opposite of `verdict` among them. */
+async function filesThatTurn(
+  { context: { workspace }, signal, reproducer, judge, inputs }: Check,
+  snapshot: Snapshot,
+  verdict: "good" | "bad",
+): Promise<string[] | undefined> {
+  const { clone } = workspace;
+  const { root } = clone.user;
+  const names = (await filesDifferingFromHead(clone, snapshot.commit)).filter(
+    (name) => !inputs.some((input) => within(join(root, input), join(root, name)) !== null),
+  );
+  if (names.length === 0) return undefined;
+  return withScratch(reproducer.conditions, async (scratch) => {
+    const from = join(scratch, "files");
+    await mkdir(from);
+    await writeFilesOf(clone, snapshot.commit, names, from);
+    const opposite = verdict === "bad" ? "good" : "bad";
+    // The run without a swap shows that neither the mirror nor chance has turned the verdict.
+    const trials = [
+      [names, opposite],
+      [[], verdict],
+      [names, opposite],
+    ] as const;
+    return workspace.lend(snapshot, signal, async (toolchain) => {
+      for (const [at, [swapped, expected]] of trials.entries()) {
+        const swap = { root, names: [...swapped], from };
+        const command = withSwappedFiles(reproducer.command, swap, join(scratch, `${at}`));
+        const { run } = await runOn(toolchain, { ...reproducer, command }, { signal });
+        if (judge.verdictOf(run) !== expected) return undefined;
+      }
+      return names;
+    });
+  });
+}
+
+/** The search's answer, or none if it holds only among the files of the user's checkout. */
+export async function checkedAmongOwnFiles(
+  { context, history, signal }: Search,
+  { conclusion: found, criteria, question, reproducer }: SearchResult,
+): Promise<Conclusion> {
+  const { settings, clone } = context.workspace;
+  const { crashing, passing } = found.reduceOn ?? {};
+  // A few runs say nothing of a flaky or a measured symptom.
+  if (!criteria || criteria.flakiness || criteria.judge.measurement || !crashing || !passing) return found;
+  // A library's paths follow the commit already, and the compilers that we know find their parts beside themselves.
+  const { family } = identifyTool(reproducer.command.program);
+  const mayReadCheckout = !isLibrary(settings.recipe) && !settings.recipe.preset && (family ?? "cc") === "cc";
+  if (!mayReadCheckout || reproducer.conditions.wrap || !existsSync(join(clone.user.root, ".git")))
+    return found;
+  const inputs = await namedInCheckout(reproducer, clone.user.root, settings.recipe.compiler);
+  if (inputs === undefined) return found;
+
+  const check = { context, signal, reproducer, judge: criteria.judge, inputs };
+  for (const [snapshot, verdict] of [
+    [crashing, "bad"],
+    [passing, "good"],
+  ] as const) {
+    const names = await filesThatTurn(check, snapshot, verdict);
+    if (names === undefined) continue;
+    const some = `${names.slice(0, 5).join(", ")}${names.length > 5 ? " and others" : ""}`;
+    return conclusion("ambiguous", {
+      crash: found.crash,
+      candidates: (await history.graph(rangeOf(question))).commits.toReversed(),
+      reason:
+        `The command reads files of your checkout, and ${shortId(snapshot.commit)} is ${verdict} only with those: not with its own ${some}.\n` +
+        "If they are a part of the compiler, have the recipe copy them into $CRASHBISECT_PREFIX, and read them there. If they are your input, name them with `--input`.",
+    });
+  }
+  return found;
+}
