@@ -10,6 +10,7 @@ import { InputError } from "../model/errors.js";
 import { itemAt } from "../model/invariant.js";
 import { isLibrary, type Recipe } from "../model/toolchain.js";
 import { changingFiles } from "./checkout-folders.js";
+import { withEditablePackages } from "./editable-install.js";
 import { pathInRepository } from "./library-paths.js";
 
 /** A name in these is read by the build or by CI, or is only described there. */
@@ -49,5 +50,5 @@ export async function withCheckoutVariables(
       );
     env[name] = value;
   }
-  return { ...command, env };
+  return isLibrary(recipe) ? withEditablePackages({ ...command, env }, repository.root) : command;
 }

@@ -21,12 +21,17 @@ function impliedOutputsIn(text: string): string[] {
 }
 
 /** `ways` has the absolute paths of the line that lead to those files: their own, and those after `cd`. */
-function existingOutputsIn(text: string, cwd: string): { files: string[]; ways: string[] } {
+function existingOutputsIn(line: string, { cwd, env }: Command): { files: string[]; ways: string[] } {
+  const assigned = [...line.matchAll(/\b(\w+)=["']?([^\s"';|&]+)/g)].map(
+    (match) => [itemAt(match, 1), itemAt(match, 2)] as const,
+  );
+  const values = new Map([...Object.entries({ ...process.env, ...env, PWD: "." }), ...assigned]);
+  const text = line.replace(/"?\$\{?(\w+)\}?"?/g, (written, name: string) => values.get(name) ?? written);
   const [files, ways]: [string[], string[]] = [[], []];
   // A `cd` may be in a subshell, so each folder that the line has been in counts.
   const folders = [cwd];
   for (const match of text.matchAll(OUTPUT_OR_CD)) {
-    const name = itemAt(match, 2).replace(/^\$(?:PWD|\{PWD\})\//, "");
+    const name = itemAt(match, 2);
     const paths = [...new Set(folders.map((folder) => resolve(folder, name)))];
     if (match[1] === undefined) files.push(...paths.filter(isFile));
     else folders.push(itemAt(paths, paths.length - 1));
@@ -39,8 +44,8 @@ function existingOutputsIn(text: string, cwd: string): { files: string[]; ways: 
   return { files, ways: ways.filter((way) => files.some((file) => within(way, file) !== null)) };
 }
 
-export function overwritesNamedOutput({ args, cwd }: Command): boolean {
-  return existingOutputsIn(args.join(" "), cwd).files.length > 0;
+export function overwritesNamedOutput(command: Command): boolean {
+  return existingOutputsIn(command.args.join(" "), command).files.length > 0;
 }
 
 /**
@@ -55,7 +60,7 @@ export function withShellOutputsCopied(command: Command, mirror: Mirror): Comman
       mirror.copy(join(dir, other));
   };
   const confine = (line: string): string => {
-    const { files, ways } = existingOutputsIn(line, command.cwd);
+    const { files, ways } = existingOutputsIn(line, command);
     for (const file of files) copyWithNamesakes(realpathSync(file));
     return line.replace(/(?<=[\s"'=]|-o)\/[^\s"';|&)]+/g, (word) =>
       ways.includes(word) ? mirror.pathOf(realpathSync(word)) : word,

@@ -99,7 +99,7 @@ async function checkHeaders(
   };
 }
 
-/** After `pip install -e`, Python imports the package from the user's checkout, wherever the script that it runs is. */
+/** A script may put a folder of the user's checkout on `sys.path`, in a way that editable-install.ts cannot see. */
 function importFromCheckout(
   { frames }: Run,
   { library }: Toolchain,

@@ -1,7 +1,9 @@
 // A part of the compiler that stays in the user's checkout would shift the blame to the commit that first uses it.
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
-import { crashbisectJson, testWith } from "../support/index.js";
+import { crashbisectJson, scratch, testWith, writeFiles } from "../support/index.js";
 import { blamed, straight } from "../support/world.js";
 
 const withoutBuild = (world, command, env) =>
@@ -35,37 +37,43 @@ test("without a build, that variable follows the commit", async () => {
   expect(blamed(await withoutBuild(world, ["sh", "repo/passes/5-std.sh"], env))).toEqual([world.ids[3]]);
 });
 
-testWith("python3")(
-  "a package that Python imports from the checkout stops the search, and the advice works",
-  async () => {
-    const main = (call) => `import os, sys\nsys.path.append(os.environ["LINK"])\nimport opt\n${call}\n`;
-    const world = straight(
-      5,
-      { 1: { "cc.py": main("opt.fold()") }, 3: { "src/opt.py": "def fold(): return 1 / 0\n" } },
-      { files: { "cc.py": main(""), "src/opt.py": "def fold(): pass\n" } },
-    );
-    // A relative path is not moved into the worktree, just like the one that `pip install -e` stores.
-    const env = { LINK: "repo/src", PYTHONDONTWRITEBYTECODE: "1" };
-    const command = ["python3", "repo/cc.py", "a.c"];
-    const { json } = await withoutBuild(world, command, env);
-    expect(json).toMatchObject({
-      status: "stopped",
-      reason: expect.stringContaining("opt.py from your checkout"),
-    });
-    expect(blamed(await withoutBuild(world, ["PYTHONPATH=repo/src", ...command], env))).toEqual([
-      world.ids[3],
-    ]);
-  },
-);
+/** Commit 1 starts to call the package, and commit 3 breaks it. */
+function withPackage(start = "") {
+  const main = (call) => `${start}import opt\n${call}\n`;
+  return straight(
+    5,
+    { 1: { "cc.py": main("opt.fold()") }, 3: { "src/opt.py": "def fold(): return 1 / 0\n" } },
+    { files: { "cc.py": main(""), "src/opt.py": "def fold(): pass\n" } },
+  );
+}
+const PYTHON = ["python3", "repo/cc.py", "a.c"];
+
+testWith("python3")("a package that is installed as editable follows the commit", async () => {
+  const world = withPackage();
+  const env = { PYTHONUSERBASE: scratch(), PYTHONDONTWRITEBYTECODE: "1" };
+  const { stdout: site } = await execa("python3", ["-c", "import site; print(site.USER_SITE)"], { env });
+  writeFiles(site, { "opt.pth": `${world.home}/repo/src\n` });
+  expect(blamed(await withoutBuild(world, PYTHON, env))).toEqual([world.ids[3]]);
+});
+
+testWith("python3")("another import from the checkout stops the search, and the advice works", async () => {
+  const world = withPackage('import sys\nsys.path.append("repo/src")\n');
+  const env = { PYTHONDONTWRITEBYTECODE: "1" };
+  expect((await withoutBuild(world, PYTHON, env)).json).toMatchObject({
+    status: "stopped",
+    reason: expect.stringContaining("opt.py from your checkout"),
+  });
+  expect(blamed(await withoutBuild(world, ["PYTHONPATH=repo/src", ...PYTHON], env))).toEqual([world.ids[3]]);
+});
 
 test("no commit is named that crashes only among the checkout's files, unless they are given as input", async () => {
   const world = straight(
     5,
-    { 1: { "passes/5-std.sh": ". repo/std/prelude\n" }, 3: { "std/prelude": "kill -SEGV $$\n" } },
+    { 1: { "passes/5-std.sh": ". ./std/prelude\n" }, 3: { "std/prelude": "kill -SEGV $$\n" } },
     { files: { "std/prelude": "" } },
   );
-  const run = (...options) =>
-    world.run(["--no-reduce", ...options], { command: ["shcc", "-c", "repo/make.sh"] });
+  symlinkSync("repo/std", join(world.home, "std"));
+  const run = (...options) => world.run(["--no-reduce", ...options]);
   const { json } = await run();
   expect(json).toMatchObject({
     status: "ambiguous",
