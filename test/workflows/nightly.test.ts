@@ -203,3 +203,14 @@ test("a reproducer that no longer compiles is broken, and the page keeps each cu
   const row = world.read("state/index.html").match(/<tr><td><a [^>]*>fold<.*?<\/tr>/)[0];
   expect(row).toMatch(new RegExp(`broken.*${world.ids[5].slice(0, 12)}.*${world.ids[15].slice(0, 12)}`));
 });
+
+test("a crash without a stack is bisected again once its reproducer is replaced", async () => {
+  const crashOn = (word) => ({
+    [`passes/5-${word}.sh`]: `! given -O2 || ! grep -q ${word} a.c || kill -SEGV $$\n`,
+  });
+  const world = nights({ 1: crashOn("one"), 3: crashOn("two") });
+  writeFiles(world.home, { "corpus/a.c": "one" });
+  expect((await world.night(4, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [1] });
+  writeFiles(world.home, { "corpus/a.c": "two" });
+  expect((await world.night(5, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [3] });
+});

@@ -16,6 +16,7 @@ import { withoutStalls } from "../../policy/stalls.js";
 import { targetOf } from "../../settings/target.js";
 import { showsSymptom } from "../../symptoms/table.js";
 import { isDiskFault } from "../../system/files.js";
+import { digest } from "../../system/digest.js";
 import { comparedRuns, needsComparison } from "./compare.js";
 import { type CorpusEntry, type NightHooks, Searches } from "./searches.js";
 import type { Outcome } from "./state.js";
@@ -77,7 +78,7 @@ async function stateBeforeSearch(
   runs: Run[] | string,
   searches: Searches,
 ): Promise<Outcome> {
-  const { name, memory } = entry;
+  const { name, memory, reproducer } = entry;
   if (typeof runs === "string") return { ...emptyRow(name), state: "pending", reason: runs };
   const target = targetFor(entry);
   const showing = runs.find((run) =>
@@ -90,6 +91,7 @@ async function stateBeforeSearch(
     ...emptyRow(name),
     kind: run?.kind ?? null,
     crash: showing ? diagnosisOf(showing) : null,
+    input: digest([reproducer.command.args, Object.values(reproducer.watched ?? {})]),
     ...(isBroken && { broken: true as const }),
   };
   if (run === undefined || run.kind === "infrastructure")
@@ -111,8 +113,11 @@ async function stateBeforeSearch(
       : ({ ...row, state: crashing ? "pending" : "passing" } as const);
     return { ...row, ...unchanged, reason, provesNothing: true };
   }
+  // With no stack and no site, nothing says that another input has met the same bug.
+  const isOtherInput = crashing?.input !== undefined && crashing.input !== row.input;
   const isKnown =
     crashing?.isReported &&
+    !(isOtherInput && showing.frames.length === 0 && !showing.site) &&
     isKnownCrash(crashing.crash, showing) &&
     (crashing.wasSearched || (await searches.goodRefs(entry)).length === 0);
   return isKnown && known ? { ...known, reason: crashing.reason } : row;

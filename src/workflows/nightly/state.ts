@@ -26,6 +26,8 @@ const memorySchema = z.object({
     .object({
       at: z.string(),
       crash: diagnosisSchema,
+      /** A hash of the input that crashed. */
+      input: z.string().optional(),
       isReported: z.boolean(),
       /** False if it was reported without a search, for want of a good commit. */
       wasSearched: z.boolean(),
@@ -65,6 +67,7 @@ export type NightlyState = z.infer<typeof stateSchema>;
 export interface Outcome extends Row {
   /** Tonight's run failed in a way that could hide the crash. */
   provesNothing?: boolean;
+  input?: string;
   wasSearched?: boolean;
   passesRequired?: number;
   compiledInSearch?: boolean;
@@ -126,6 +129,7 @@ function remember(before: Memory, outcome: Outcome, commit: string): Memory {
   if (crash === null) return before;
   const fresh = {
     crash,
+    input: outcome.input,
     culprits,
     reason,
     report,
