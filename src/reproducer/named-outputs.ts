@@ -1,47 +1,58 @@
 // A script writes where it likes. But `python3 cc.py a.c -o a.s` and `sh -c 'cc -c a.c -o a.o'` say where their output
 // goes, just as a compiler's command does, and it must not land on a file of the user's.
-import { readdirSync, realpathSync } from "node:fs";
-import { join, parse, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, parse, resolve } from "node:path";
 import { isCompilerOutput, isSourceFile } from "../compilers/file-types.js";
 import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
 import { isFile, within } from "../system/files.js";
 import type { Mirror } from "./mirror.js";
 
-const OUTPUT_OR_CD = /(?<![^\s;&(])(?:(cd|pushd) +|-o *|-MF *|--out(?:put)?[= ])["']?([^\s"';|&)]+)/g;
+const WORD = String.raw`(?:"([^"]+)"|'([^']+)'|([^\s"';|&)]+))`;
+const CD = new RegExp(String.raw`(?<![^\s;&(])(?:cd|pushd) +${WORD}`, "g");
+const OUTPUT = new RegExp(String.raw`(?<!\S)(?:-o *|-MF *|--out(?:put)?[= ])${WORD}`, "g");
+const REDIRECTION = new RegExp(`> *${WORD}`, "g");
+/** What a compiler writes beside its output or in its folder, under the name of that output or of its source. */
+const BY_PRODUCTS = ["o", "s", "i", "ii", "d", "su", "bc", "dwo", "gcno"];
 
-/** What `cc -c a.c` and `cc -E a.c > a.i` write, though no `-o` says so. */
-function impliedOutputsIn(text: string): string[] {
-  const stems = text.split(/[\s"';|&()]+/).flatMap((word) => (isSourceFile(word) ? parse(word).name : []));
-  const redirected = [...text.matchAll(/> *["']?([^\s"';|&)]+)/g)].map((match) => itemAt(match, 1));
-  return [
-    ...stems.flatMap((stem) => [`${stem}.o`, `${stem}.s`, "a.out"]),
-    ...redirected.filter(isCompilerOutput),
-  ];
-}
+const wordsAfter = (pattern: RegExp, text: string): string[] =>
+  [...text.matchAll(pattern)].map((match) => match.slice(1).join(""));
 
-/** `ways` has the absolute paths of the line that lead to those files: their own, and those after `cd`. */
-function existingOutputsIn(line: string, { cwd, env }: Command): { files: string[]; ways: string[] } {
+function withVariablesFilled(line: string, { env }: Command): string {
   const assigned = [...line.matchAll(/\b(\w+)=["']?([^\s"';|&]+)/g)].map(
     (match) => [itemAt(match, 1), itemAt(match, 2)] as const,
   );
   const values = new Map([...Object.entries({ ...process.env, ...env, PWD: "." }), ...assigned]);
-  const text = line.replace(/"?\$\{?(\w+)\}?"?/g, (written, name: string) => values.get(name) ?? written);
-  const [files, ways]: [string[], string[]] = [[], []];
+  return line.replace(
+    /"\$\{?(\w+)\}?"|\$\{?(\w+)\}?/g,
+    (written, quoted?: string, bare?: string) => values.get(String(quoted ?? bare)) ?? written,
+  );
+}
+
+/** `ways` has the absolute paths of the line that lead to those files: their own, and those after `cd`. */
+function existingOutputsIn(line: string, command: Command): { files: string[]; ways: string[] } {
+  const text = withVariablesFilled(line, command);
+  const entered = wordsAfter(CD, text);
   // A `cd` may be in a subshell, so each folder that the line has been in counts.
-  const folders = [cwd];
-  for (const match of text.matchAll(OUTPUT_OR_CD)) {
-    const name = itemAt(match, 2);
-    const paths = [...new Set(folders.map((folder) => resolve(folder, name)))];
-    if (match[1] === undefined) files.push(...paths.filter(isFile));
-    else folders.push(itemAt(paths, paths.length - 1));
-    if (name.startsWith("/") && (match[1] !== undefined || isFile(name))) ways.push(name);
-  }
-  for (const name of impliedOutputsIn(text)) {
-    files.push(...folders.map((folder) => resolve(folder, name)).filter(isFile));
-    if (name.startsWith("/")) ways.push(name);
-  }
-  return { files, ways: ways.filter((way) => files.some((file) => within(way, file) !== null)) };
+  const folders = [command.cwd];
+  for (const name of entered) folders.push(resolve(itemAt(folders, folders.length - 1), name));
+  const named = [...wordsAfter(OUTPUT, text), ...wordsAfter(REDIRECTION, text).filter(isCompilerOutput)];
+  const sources = text.split(/[\s"';|&()]+/).filter(isSourceFile);
+  const stems = [
+    ...named.map((name) => name.replace(/\.\w+$/, "")),
+    ...sources.map((path) => parse(path).name),
+  ];
+  const implied = stems.flatMap((stem) => BY_PRODUCTS.map((extension) => `${stem}.${extension}`));
+  const files = [
+    ...named,
+    ...implied.filter((name) => !sources.includes(name)),
+    ...(sources.length > 0 ? ["a.out"] : []),
+  ]
+    .flatMap((name) => folders.map((folder) => resolve(folder, name)))
+    .filter(isFile);
+  const leadsThere = (way: string): boolean =>
+    files.some((file) => within(entered.includes(way) ? way : dirname(way), file) !== null);
+  return { files, ways: [...entered, ...named].filter((way) => way.startsWith("/") && leadsThere(way)) };
 }
 
 export function overwritesNamedOutput(command: Command): boolean {
@@ -62,8 +73,10 @@ export function withShellOutputsCopied(command: Command, mirror: Mirror): Comman
   const confine = (line: string): string => {
     const { files, ways } = existingOutputsIn(line, command);
     for (const file of files) copyWithNamesakes(realpathSync(file));
-    return line.replace(/(?<=[\s"'=]|-o)\/[^\s"';|&)]+/g, (word) =>
-      ways.includes(word) ? mirror.pathOf(realpathSync(word)) : word,
+    const placeOf = (way: string): string =>
+      mirror.pathOf(existsSync(way) ? realpathSync(way) : join(realpathSync(dirname(way)), basename(way)));
+    return line.replace(/(?<=")\/[^"]+|(?<=')\/[^']+|(?<=[\s=>]|-o|-MF)\/[^\s"';|&)]+/g, (word) =>
+      ways.includes(word) ? placeOf(word) : word,
     );
   };
   const args = command.args.map((word, at) =>

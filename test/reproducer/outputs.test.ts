@@ -31,7 +31,8 @@ async function expectNoTrace(home, lines, toolchain = {}) {
 testWith("gcc")("no option of GCC or its tools writes over a file", async () => {
   const home = scratch({
     ...SOURCES,
-    ...precious("a.o a.s a.su a.out list.txt sub/x sub/h.h.gch"),
+    ...precious("a.o a.s a.su a.out list.txt sub/x sub/c.d sub/h.h.gch"),
+    "sub/my c.o": "precious\n",
     "sub/h.h": "",
   });
   symlinkSync("sub/x", join(home, "link"));
@@ -46,6 +47,8 @@ testWith("gcc")("no option of GCC or its tools writes over a file", async () => 
     `gcc -c ${home}/sub/h.h b.c`,
     "DEPENDENCIES_OUTPUT=list.txt gcc -c a.c",
     "gcc -c a.c -Wp,-DX=2,-MD,sub/x",
+    `sh -c 'gcc -MD -c b.c -o ${home}/sub/c.o | cat'`,
+    `sh -c 'gcc -c b.c -o "sub/my c.o" | cat'`,
     "sh -c 'ulimit -s 4096; gcc -fstack-usage -MD -MF sub/x -c a.c -o a.o'",
     "timeout 60 gcc -S a.c -o /dev/stdout",
   ]);
