@@ -55,6 +55,8 @@ export interface ProviderIdentity {
   watched?: Record<string, string>;
   /** Files and folders that the recipe names, outside those that we give it. */
   outside?: string[];
+  /** `--compiler`, if it is the same path for every build. The next build may replace that file. */
+  fixedCompiler?: string;
 }
 
 /** A provider that the recipe asks for, as plain data. See toolchain/provider.ts. */

@@ -24,6 +24,7 @@
 //   decideWithOrWithoutGood          finds a good ref if none was given (step-back.ts)
 //   decideDespiteMissingSubmodules   decides again if a missing submodule may be to blame (missing-submodules.ts)
 import { itemAt } from "../model/invariant.js";
+import { withoutChangedCompiler } from "./changed-compiler.js";
 import type { Conclusion } from "./conclusion.js";
 import { criteriaFromEnds } from "./criteria.js";
 import { findCulprits, hasCulprit } from "./culprits.js";
@@ -63,7 +64,7 @@ export async function checkedAnswer(
   await retryEarlierFailures(facts, criteria, answer);
   requireTrusted(facts, answer.restsOn, { candidates: answer.candidates.toReversed() });
   recheckEarlierRuns(facts, answer);
-  return { criteria, conclusion: answer };
+  return { criteria, conclusion: criteria ? await withoutChangedCompiler(facts, criteria, answer) : answer };
 }
 
 export async function decide(facts: Facts): Promise<Decision> {

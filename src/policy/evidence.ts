@@ -88,6 +88,11 @@ export class Evidence {
     return [...this.compilers.keys()].flatMap((key) => this.counting(key) ?? []);
   }
 
+  /** What each job saw, whether it counts or not. */
+  byJob(): Observation[] {
+    return this.observations;
+  }
+
   /** Every run, whether it counts or not, in the order in which their jobs ended. */
   runsInOrder(): { snapshot: Snapshot; run: Run }[] {
     return this.observations.flatMap(({ snapshot, runs }) => runs.map((run) => ({ snapshot, run })));

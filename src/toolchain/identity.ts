@@ -86,5 +86,6 @@ export async function identifyScript(
     context: read.unknown === undefined || isPreset ? digest(mayRead) : randomUUID(),
     watched,
     outside: [...read.files, ...read.folders, ...read.written],
+    fixedCompiler: compiler?.startsWith("/") && !compiler.includes("$") ? compiler : undefined,
   };
 }

@@ -29,6 +29,7 @@ type Failed = BuildFailure & Pick<Installed, "trust">;
 async function neededOutside({ provider, settings }: CacheOrder, prefix: string): Promise<Entry["needs"]> {
   const places = (provider.outside ?? []).filter((place) => within(place, settings.cacheDir) === null);
   const needed = places.length > 0 ? await placesNeededBy(prefix, places) : [];
+  if (provider.fixedCompiler !== undefined) needed.push(provider.fixedCompiler);
   return Promise.all(needed.map(async (path) => ({ path, stamp: await stampOfTree(path) })));
 }
 

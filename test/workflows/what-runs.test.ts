@@ -274,3 +274,27 @@ test("a stored build proves nothing once a tool that the recipe calls has been u
   writeFiles(tools, { gen: "#!/bin/sh\necho 'kill -SEGV $$'\n" });
   expect((await run(world.ids[3])).json).toMatchObject({ status: "always-crashes", culprits: [] });
 });
+
+test("a compiler in a staging folder is built again for each visit", async () => {
+  const [world, stage] = [straight(4, { 2: BUG }), scratch()];
+  const options = [
+    "--no-reduce",
+    "--no-verify",
+    "--build",
+    `sh make.sh ${stage}`,
+    "--compiler",
+    `${stage}/shcc`,
+  ];
+  expect(blamed(await world.run(options))).toEqual([world.ids[2]]);
+});
+
+test("no commit is named if a later build has replaced a part of its compiler", async () => {
+  const wrapper = 'mkdir -p "$CRASHBISECT_PREFIX/bin"; cp wrapper "$CRASHBISECT_PREFIX/bin/shcc"';
+  const files = { wrapper: '#!/bin/sh\nexec ~/shcc "$@"\n', "install.sh": `sh make.sh ~; ${wrapper}\n` };
+  const world = straight(9, { 2: BUG }, { files });
+  const { json } = await world.run(["--no-reduce", "--build", "sh install.sh"], { env: { HOME: scratch() } });
+  expect(json).toMatchObject({
+    status: "ambiguous",
+    reason: expect.stringContaining("its runs in a row always agree"),
+  });
+});
