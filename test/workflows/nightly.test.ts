@@ -214,3 +214,27 @@ test("a crash without a stack is bisected again once its reproducer is replaced"
   writeFiles(world.home, { "corpus/a.c": "two" });
   expect((await world.night(5, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [3] });
 });
+
+test("a known crash gets its culprit anew, with no alert, once the branch has lost the old one", async () => {
+  const world = nights({ 1: BUG });
+  expect((await world.night(2, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [1] });
+  const repo = join(world.home, "repo");
+  const user = ["-c", "user.name=A", "-c", "user.email=a@example.org"];
+  const again = git(repo, [
+    ...user,
+    "commit-tree",
+    "-m",
+    "Again",
+    "-p",
+    world.ids[0],
+    `${world.ids[1]}^{tree}`,
+  ]);
+  for (let night = 0; night < 2; night++) {
+    const { exitCode, fold } = await world.night(again, ["--good", "old"]);
+    expect({ exitCode, ...fold }).toMatchObject({
+      exitCode: 0,
+      state: "known",
+      culprits: [{ commit: again }],
+    });
+  }
+});

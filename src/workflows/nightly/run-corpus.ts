@@ -120,7 +120,9 @@ async function stateBeforeSearch(
     !(isOtherInput && showing.frames.length === 0 && !showing.site) &&
     isKnownCrash(crashing.crash, showing) &&
     (crashing.wasSearched || (await searches.goodRefs(entry)).length === 0);
-  return isKnown && known ? { ...known, reason: crashing.reason } : row;
+  if (!isKnown || !known) return row;
+  const culpritsHold = !isOtherInput && (await searches.stillHas(crashing.culprits));
+  return culpritsHold ? { ...known, reason: crashing.reason } : { ...row, wasReported: true };
 }
 
 export async function testNight(
@@ -166,8 +168,10 @@ export async function testNight(
   const fixed = rows.filter(({ row }) => row.state === "fixed");
   const after = (list: typeof rows, at: number): CorpusEntry[] =>
     list.slice(at + 1).map(({ entry }) => entry);
-  for (const [at, each] of crashing.entries())
-    each.row = await searches.culpritOf(each.entry, each.row, after(crashing, at));
+  for (const [at, each] of crashing.entries()) {
+    const row = await searches.culpritOf(each.entry, each.row, after(crashing, at));
+    each.row = row.wasReported && row.state === "new" ? { ...row, state: "known" } : row;
+  }
   for (const [at, each] of fixed.entries())
     each.row = await searches.fixOf(
       each.entry,

@@ -121,6 +121,17 @@ export class Searches {
     }
   }
 
+  /** False if the branch has been rewritten, and has lost one of these commits. Those of a submodule are not looked for. */
+  async stillHas(commits: { commit: string }[]): Promise<boolean> {
+    const { git } = this.jobs.workspace.clone.user;
+    for (const { commit } of commits) {
+      if ((await findCommit(git, commit)) === null) continue;
+      const bases = lines(await git(["merge-base", commit, this.tip.commit], { okExits: [1, 128] }));
+      if (!bases.includes(commit)) return false;
+    }
+    return true;
+  }
+
   /** Reproducers with one crash need no builds of their own: the first one's were tried on them too. */
   async culpritOf(entry: CorpusEntry, row: Outcome, others: CorpusEntry[]): Promise<Outcome> {
     const [newest, ...older] = await this.goodRefs(entry);

@@ -68,6 +68,8 @@ export interface Outcome extends Row {
   /** Tonight's run failed in a way that could hide the crash. */
   provesNothing?: boolean;
   input?: string;
+  /** The crash is known, and raises no alert. But its input or its branch has changed, so it is bisected again. */
+  wasReported?: boolean;
   wasSearched?: boolean;
   passesRequired?: number;
   compiledInSearch?: boolean;
@@ -140,12 +142,13 @@ function remember(before: Memory, outcome: Outcome, commit: string): Memory {
   return {
     ...before,
     lastCrashedAt: commit,
-    crashing: { ...((state === "known" && before.crashing) || fresh), at: commit },
+    crashing: { ...((state === "known" && !wasSearched && before.crashing) || fresh), at: commit },
   };
 }
 
-function latestCrash({ latest, crashing }: Memory, { state, culprits, report }: Outcome): Memory["latest"] {
-  if (state === "new") return { culprits, fixes: [], report };
+function latestCrash({ latest, crashing }: Memory, outcome: Outcome): Memory["latest"] {
+  const { state, culprits, report, wasSearched } = outcome;
+  if (state === "new" || (state === "known" && wasSearched)) return { culprits, fixes: [], report };
   // A state of release 0.1 has no `latest`.
   const before = latest ?? (crashing && { culprits: crashing.culprits, fixes: [], report: crashing.report });
   return state === "fixed" && before ? { ...before, fixes: culprits } : before;
