@@ -34,7 +34,8 @@ export function testCure(verdicts: Verdicts, cured: Snapshot, phase: string): Cu
     const { judge } = verdicts.criteria;
     const failures = verdicts.runsAt(cured).filter((run) => judge.verdictOf(run) === "bad");
     const [first] = failures;
-    const isAsBefore = (run: Run): boolean => judge.failsAsBadRef?.(run) ?? true;
+    const isAsBefore = (run: Run): boolean =>
+      judge.failsAsBadRef?.(run, verdicts.question.isBuiltByTest === true) ?? true;
     if (first === undefined || failures.some(isAsBefore)) return { outcome: "still-crashes", notes: [] };
     const note = `With the ${change}, the bad ref still fails, but nothing shows that it is for the same cause: ${first.message}`;
     return { outcome: "not-tried", notes: [note] };

@@ -39,7 +39,7 @@ export interface RunJudge {
    * Whether a bad run of the bad ref with a revert shows that the symptom is still there. It may show only that the
    * revert broke something else. The default is that it does.
    */
-  failsAsBadRef?(run: Run): boolean;
+  failsAsBadRef?(run: Run, isBuiltByTest: boolean): boolean;
   /**
    * Looks at the runs of a culprit's parents, or of a fix, which were taken for good. If they could be hiding the symptom, it
    * gives a stricter judge. The policy then searches with that one too, and prefers any culprit that it finds.

@@ -8,6 +8,9 @@ import type { Symptom } from "./symptom.js";
 /** A shell's codes for a program that is missing or not executable. */
 const cannotStart = ({ exitCode }: Run): boolean => exitCode === 126 || exitCode === 127;
 
+/** A last line of so few words, such as "test failed", does not say what failed. */
+const VAGUE_WORDS = 2;
+
 export const testScript: Symptom = {
   isAskedFor: ({ kind }) => kind === "test-failure",
   shows: (run, { like }) => run.kind === "test-failure" || (endedAtLimit(run) && run.kind === like?.kind),
@@ -29,10 +32,12 @@ export const testScript: Symptom = {
         if (run.kind === "pass") return "good";
         return endedAtLimit(run) ? "other-crash" : "untestable";
       },
-      failsAsBadRef(run) {
-        // Many scripts exit 1 whatever goes wrong. If they say nothing, and no compiler crashed inside them, a commit
-        // that does not build or start looks like the failure sought.
-        if (run.message.startsWith(SILENT_FAILURE) && run.frames.length === 0) return false;
+      failsAsBadRef(run, isBuiltByTest) {
+        // Many scripts exit 1 whatever goes wrong, in silence or with a word such as FAIL. Unless a compiler crashed
+        // inside them, a commit that does not build or start then looks like the failure sought.
+        const isVague =
+          run.message.startsWith(SILENT_FAILURE) || run.message.split(" ").length <= VAGUE_WORDS;
+        if ((isBuiltByTest || isVague) && run.frames.length === 0) return false;
         return run.exitCode === failing.exitCode && essence(run.message) === essence(failing.message);
       },
     };
