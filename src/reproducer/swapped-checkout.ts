@@ -1,7 +1,7 @@
 // Runs a command among other versions of some files of the user's checkout, which itself is left as it is.
 import { lstatSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import { mapReadPaths } from "../command/read-paths.js";
 import { lastingVariables } from "../command/variables.js";
 import type { Command } from "../model/command.js";
@@ -11,9 +11,21 @@ import { inputsOfScript } from "../system/script-inputs.js";
 import { quote } from "../text/quote.js";
 import { pathInRepository, pathsOf } from "./library-paths.js";
 import { Mirror, plainListing } from "./mirror.js";
+import { isInterpreter } from "./script-files.js";
 
 /** Only so many files of the working folder are looked at, and only small ones are read. */
 const NEARBY = { files: 200, bytes: 64 << 10 };
+
+const TEST_PATH = /test|spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash/i;
+
+/** The variables of the user's shell that lead into the checkout. */
+function variablesInto(root: string): Command["env"] {
+  const leadsThere = (path: string): boolean => path.startsWith("/") && within(root, resolve(path)) !== null;
+  const set = [...lastingVariables(process.env), "PATH"].map(
+    (name) => [name, String(process.env[name])] as const,
+  );
+  return Object.fromEntries(set.filter(([, value]) => value.split(delimiter).some(leadsThere)));
+}
 
 /** Where the path leads, if it is a link into the checkout. */
 function linkInto(root: string, path: string): string | undefined {
@@ -34,8 +46,8 @@ async function pointsInto(root: string, cwd: string): Promise<boolean> {
 }
 
 /**
- * The paths in the checkout that the user has named as input, each from its root. Undefined if nothing suggests that
- * the command reads the checkout at all.
+ * The paths in the checkout that are surely the user's input, each from its root: the script, the tests that it names,
+ * and each `--input`. Undefined if nothing suggests that the command reads the checkout at all.
  */
 export async function namedInCheckout(
   { command, conditions }: Reproducer,
@@ -49,13 +61,16 @@ export async function namedInCheckout(
   const read = await inputsOfScript(line, { variables: { ...process.env, ...env, PWD: cwd }, cwd });
   const inCheckout = (paths: string[]): string[] =>
     paths.flatMap((path) => pathInRepository(root, cwd, path) ?? []);
-  const named = inCheckout([
-    ...read.scripts,
-    ...read.files,
-    ...(conditions.inputs ?? []).filter((word) => word.startsWith("/")),
-  ]);
-  const isNamed = named.length + inCheckout([cwd, ...pathsOf(command), ...read.folders]).length > 0;
-  return isNamed || (await pointsInto(root, cwd)) ? named : undefined;
+  const named = inCheckout([...read.scripts, ...read.files]);
+  const leads = [
+    ...named,
+    ...inCheckout([cwd, ...pathsOf(command), ...read.folders]),
+    ...Object.keys(variablesInto(root)),
+  ];
+  if (leads.length === 0 && !(await pointsInto(root, cwd))) return undefined;
+  const script = isCompiler ? [] : isInterpreter(program) ? args.slice(0, 1) : [program];
+  const given = (conditions.inputs ?? []).filter((word) => word.startsWith("/"));
+  return [...named.filter((path) => TEST_PATH.test(path)), ...inCheckout([...script, ...given])];
 }
 
 /** The command in a mirror under `scratch`, where each of `names` in the checkout is the file of that name in `from`. */
@@ -80,10 +95,6 @@ export function withSwappedFiles(
     const inner = path.startsWith("/") ? pathInRepository(root, cwd, path) : null;
     return inner === null ? path : mirror.pathOf(join(root, inner, path.endsWith("/") ? "/" : ""));
   };
-  const inherited = lastingVariables(process.env).flatMap((name) => {
-    const value = String(process.env[name]);
-    return value.startsWith("/") && within(root, resolve(value)) !== null ? [[name, value] as const] : [];
-  });
-  const env = { ...Object.fromEntries(inherited), ...command.env };
+  const env = { ...variablesInto(root), ...command.env };
   return { ...mapReadPaths({ ...command, env }, moved, process.env), cwd: mirror.pathOf(cwd) };
 }

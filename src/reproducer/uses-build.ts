@@ -17,6 +17,7 @@ import { launchedWords, quote } from "../text/quote.js";
 import { usesBuildVariable } from "./build-specific.js";
 import { LARGEST_SCANNED } from "./input-files.js";
 import { installedHeaders } from "./installed-headers.js";
+import { helpersFromPath } from "./installed-helpers.js";
 import { bind, isRunnable, runOn } from "./on-toolchain.js";
 import { withScratch } from "./scratch.js";
 
@@ -99,6 +100,24 @@ async function checkHeaders(
   };
 }
 
+/** For a command that is the build's compiler. `uses` are the programs of the first build that are installed too. */
+async function checkHelpers(
+  runs: Run[],
+  names: string[],
+  [toolchain, reproducer]: [Toolchain, Reproducer],
+  uses: string[] | undefined,
+  signal: AbortSignal,
+): Promise<CheckedRuns> {
+  if (uses === undefined)
+    return { runs, uses: names.filter((program) => isRunnable({ ...reproducer.command, program })) };
+  const lacking = uses.filter((name) => !names.includes(name));
+  const [helper] = lacking.length > 0 ? await helpersFromPath(lacking, toolchain, reproducer, signal) : [];
+  if (helper === undefined) return { runs };
+  return {
+    runs: asUnusable(runs, `The build left no ${helper}, so its compiler ran the installed one.`, true),
+  };
+}
+
 /** A script may put a folder of the user's checkout on `sys.path`, in a way that editable-install.ts cannot see. */
 function importFromCheckout(
   { frames }: Run,
@@ -136,9 +155,11 @@ export async function checkUseOfBuild(
   const bound = bind(reproducer, toolchain);
   const bin = compiler === undefined ? join(prefix, "bin") : dirname(compiler);
   const isBuilt = (word: string): boolean => word.startsWith("/") && within(bin, word) !== null;
-  if (typeof bound === "string" || launchedWords(bound).some(isBuilt) || uses?.length === 0) return { runs };
-
+  if (typeof bound === "string" || uses?.length === 0) return { runs };
   const names = await namesIn(bin);
+  if (launchedWords(bound).some(isBuilt))
+    return checkHelpers(runs, names, [toolchain, reproducer], uses, signal);
+
   const lacking = uses?.filter((name) => !names.includes(name)) ?? [];
   const installed = lacking.find((program) => isRunnable({ ...command, program }));
   const mayBeStale = seen.kind === "pass" && lacking.length === 0;

@@ -1,11 +1,13 @@
 // What the report must say where the sources that were built are not quite what the user would think.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
+import { filesDifferingFromHead } from "../git/commit-files.js";
 import { applyAll } from "../git/snapshots.js";
 import type { SearchResult } from "../jobs/run-search.js";
 import type { Workspace } from "../jobs/workspace.js";
 import { itemAt } from "../model/invariant.js";
 import type { Culprit } from "../model/result.js";
 import type { Snapshot } from "../model/snapshot.js";
+import { within } from "../system/files.js";
 import { shortId } from "../text/format.js";
 import type { ReductionOfFound } from "./reduce-found.js";
 
@@ -63,6 +65,21 @@ function notesOnRecipe(build: string | undefined): string[] {
   ];
 }
 
+/** A recipe may take a file from the user's checkout on purpose, such as a newer Makefile. So this is only a note. */
+async function notesOnCheckout({ clone, settings }: Workspace, [culprit]: Culprit[]): Promise<string[]> {
+  const { root } = clone.user;
+  const named = settings.providers.flatMap(({ outside = [] }) =>
+    outside.filter((path) => within(root, path)),
+  );
+  if (named.length === 0 || culprit === undefined) return [];
+  const differing = await filesDifferingFromHead(clone, culprit.commit);
+  const file = differing.find((name) => named.some((path) => within(path, join(root, name)) !== null));
+  if (file === undefined) return [];
+  return [
+    `The recipe takes \`${file}\` from your checkout for every commit, though ${shortId(culprit.commit)} has another version. If it is a part of the compiler, the wrong commit may be named: take it from the folder that the recipe starts in.`,
+  ];
+}
+
 export async function notesOnSources(
   { context: { workspace }, question, settings }: ReductionOfFound,
   { steps, conclusion }: SearchResult,
@@ -71,6 +88,7 @@ export async function notesOnSources(
   const tested = steps.filter(({ build }) => build !== "fetched" && build !== "conflicts");
   return [
     ...notesOnRecipe(settings.build),
+    ...(await notesOnCheckout(workspace, conclusion.culprits)),
     ...(await notesOnPatches(workspace, settings.patches, tested)),
     ...(await notesOnReverts(workspace, tested, conclusion.culprits, question.bad)),
   ];

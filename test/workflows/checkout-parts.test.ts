@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { crashbisectJson, scratch, testWith, writeFiles } from "../support/index.js";
-import { blamed, straight } from "../support/world.js";
+import { blamed, BUG, straight } from "../support/world.js";
 
 const withoutBuild = (world, command, env) =>
   crashbisectJson(["run", ...world.options.slice(0, -2), "--no-reduce", "--", ...command], {
@@ -82,4 +82,14 @@ test("no commit is named that crashes only among the checkout's files, unless th
   });
   expect(json.candidates).toContain(world.ids[3]);
   expect(blamed(await run("--input", "repo/std"))).toEqual([world.ids[1]]);
+});
+
+test("a note names a file that the recipe takes from the checkout, if the culprit has another", async () => {
+  const world = straight(
+    3,
+    { 1: BUG, 2: { limits: "4\n" } },
+    { files: { limits: "8\n" }, before: 'cat "$CRASHBISECT_REPO/limits"' },
+  );
+  const { json } = await world.run(["--no-reduce"]);
+  expect(json.notes).toContainEqual(expect.stringContaining("The recipe takes `limits` from your checkout"));
 });

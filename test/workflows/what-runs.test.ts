@@ -298,3 +298,22 @@ test("no commit is named if a later build has replaced a part of its compiler", 
     reason: expect.stringContaining("its runs in a row always agree"),
   });
 });
+
+test("a commit whose build lacks a helper is not blamed for the installed helper's crash", async () => {
+  const helper = (body) => ({
+    "steps/opt.sh": `mkdir -p "$CRASHBISECT_PREFIX/bin"; install ${body} "$CRASHBISECT_PREFIX/bin/shcc-opt"\n`,
+  });
+  const files = {
+    "passes/5-opt.sh": "exec shcc-opt\n",
+    fine: "#!/bin/sh\n",
+    faulty: "#!/bin/sh\nkill -SEGV $$\n",
+    ...helper("fine"),
+  };
+  const world = straight(4, { 1: { "steps/opt.sh": "" }, 3: helper("faulty") }, { files });
+  const PATH = `${scratch({ "shcc-opt": files.faulty })}:${process.env.PATH}`;
+  const result = await world.run(["--no-reduce"], { env: { PATH } });
+  expect(blamed(result)).not.toContain(world.ids[1]);
+  expect(result.json.steps).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining("left no shcc-opt") }),
+  );
+});
