@@ -238,3 +238,14 @@ test("a known crash gets its culprit anew, with no alert, once the branch has lo
     });
   }
 });
+
+test("a night on which the reproducer does not compile names no fix, and misleads no later search", async () => {
+  const world = nights({
+    1: BUG,
+    3: { "passes/1-parse.sh": `if given -O2; then ${REJECT}fi\n` },
+    4: { "passes/1-parse.sh": null },
+  });
+  const briefs = [];
+  for (const tip of [2, 3, 4]) briefs.push((await world.night(tip, ["--good", "old"])).brief);
+  expect(briefs.map(({ culprits }) => culprits)).toEqual([[1], [], [1]]);
+});

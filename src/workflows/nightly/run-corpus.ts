@@ -165,7 +165,8 @@ export async function testNight(
     entries.map(async (entry) => ({ entry, row: await stateBeforeSearch(entry, runsOf(entry), searches) })),
   );
   const crashing = rows.filter(({ row }) => row.state === "pending" && row.crash !== null);
-  const fixed = rows.filter(({ row }) => row.state === "fixed");
+  // The commit that stops a reproducer from compiling has fixed nothing.
+  const fixed = rows.filter(({ row }) => row.state === "fixed" && !row.broken);
   const after = (list: typeof rows, at: number): CorpusEntry[] =>
     list.slice(at + 1).map(({ entry }) => entry);
   for (const [at, each] of crashing.entries()) {

@@ -124,7 +124,11 @@ function remember(before: Memory, outcome: Outcome, commit: string): Memory {
   if (state === "passing" || state === "fixed") {
     return {
       hasCompiled: outcome.kind === "pass",
-      passedAt: [...new Set([commit, ...before.passedAt])].slice(0, PASSES_KEPT),
+      // The error may hide the crash, so a later search must not start from this commit.
+      passedAt: outcome.broken
+        ? before.passedAt
+        : [...new Set([commit, ...before.passedAt])].slice(0, PASSES_KEPT),
+      compiledInSearch: before.compiledInSearch,
       lastCrashedAt: before.lastCrashedAt,
     };
   }
