@@ -31,6 +31,7 @@ const runSchema = diagnosisSchema.extend({
   missingCompiler: z.boolean().optional(),
   program: z.object({ ending: z.string(), output: z.string(), digest: z.string() }).optional(),
   unknownOptions: z.array(z.string()).optional(),
+  printed: diagnosisSchema.optional(),
   cpuMs: z.number().optional(),
 });
 

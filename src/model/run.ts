@@ -75,6 +75,8 @@ export interface Run extends Diagnosis {
   missingCompiler?: boolean;
   /** The compiler refused its command line, and named these words. */
   unknownOptions?: string[];
+  /** The crash that it printed, though it exited with 0. A driver may ignore how its compiler has ended. */
+  printed?: Diagnosis;
   /** What `Reading.shell` did. */
   program?: ProgramRun;
   /** Of a compile that passed, with `Reading.measuresCpu`. */

@@ -4,7 +4,7 @@ import { diagnose, type Ending } from "../diagnosis/diagnose.js";
 import { diagnoseTest } from "../diagnosis/test-result.js";
 import { unknownOptionsIn } from "../diagnosis/unknown-options.js";
 import type { Command } from "../model/command.js";
-import type { Diagnosis } from "../model/diagnosis.js";
+import { type Diagnosis, isCrash } from "../model/diagnosis.js";
 import type { Conditions, Run } from "../model/run.js";
 import { contrasted } from "../symptoms/contrast.js";
 import { cpuTimeIn } from "./cpu-time.js";
@@ -37,9 +37,13 @@ export function diagnoseRun(
   ending: Ending,
   typed: Command,
   conditions: Conditions,
-): Diagnosis & Pick<Run, "unknownOptions"> {
+): Diagnosis & Pick<Run, "unknownOptions" | "printed"> {
   const read = conditions.reading?.isTest ? diagnoseTest : diagnose;
   const diagnosis = read(output, ending, knowledgeOf(typed, conditions));
+  if (diagnosis.kind === "pass" && read === diagnose && output !== "") {
+    const printed = diagnose(output, { exitCode: 1 }, knowledgeOf(typed, conditions));
+    if (isCrash(printed.kind)) return { ...diagnosis, printed };
+  }
   const unknownOptions = unknownOptionsIn(output, diagnosis);
   return unknownOptions.length > 0 ? { ...diagnosis, unknownOptions } : diagnosis;
 }

@@ -64,7 +64,11 @@ export function calibrateOnFailure({
   const rewordedIsBad =
     allRuns.some(isReworded) &&
     (allRuns.some(({ kind }) => kind === "pass") || !atGoodRef().some(isReworded));
-  const isBad = (run: Run): boolean => shows(run, target) || (rewordedIsBad && isReworded(run));
+  // Otherwise the commit that makes the driver heed its compiler's crash would be blamed for that crash.
+  const isHidden = ({ printed }: Run): boolean =>
+    printed !== undefined && printed.kind === diagnosis.kind && sameCrash(printed, diagnosis);
+  const isBad = (run: Run): boolean =>
+    shows(run, target) || isHidden(run) || (rewordedIsBad && isReworded(run));
 
   // An ordinary error usually stops the compiler before it gets to the crash, so it proves nothing. But where the
   // input is invalid, an error is just what a sound compiler gives. Only the good ref can tell the two apart, and
@@ -83,6 +87,9 @@ export function calibrateOnFailure({
     notes: [
       ...(inputIsInvalid
         ? ["The good ref rejects the input with an ordinary error, so such errors counted as good."]
+        : []),
+      ...(allRuns.some(isHidden)
+        ? ["Some commits print the crash, but exit with 0. They counted as bad."]
         : []),
       ...(target.anyCrash && allRuns.some((run) => isBad(run) && !sameCrash(run, diagnosis))
         ? ["Some commits crash otherwise than the bad ref. They counted as bad, because of `--any-crash`."]

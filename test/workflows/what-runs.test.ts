@@ -317,3 +317,13 @@ test("a commit whose build lacks a helper is not blamed for the installed helper
     expect.objectContaining({ message: expect.stringContaining("left no shcc-opt") }),
   );
 });
+
+test("the commit that makes a driver heed its compiler's crash is not blamed for that crash", async () => {
+  const ice = {
+    "passes/5-fold.sh": 'echo "a.c:1:1: internal compiler error: in fold, at fold.c:12" >&2; status=4\n',
+  };
+  const world = straight(5, { 1: ice, 3: { "passes/9-end.sh": 'exit "${status:-0}"\n' } });
+  const result = await world.run();
+  expect(blamed(result)).toEqual([world.ids[1]]);
+  expect(result.json.notes).toContainEqual(expect.stringContaining("print the crash, but exit with 0"));
+});
