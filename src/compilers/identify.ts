@@ -59,6 +59,9 @@ export function identifyTool(program: string): Tool {
   };
 }
 
+/** False for a compiler that only the ending of its name shows to be one, such as `tcc`. */
+export const isListed = ({ plain }: Tool): boolean => FAMILY_OF.has(plain);
+
 function isLauncher(word: string): boolean {
   return LAUNCHERS.has(
     fileName(word)

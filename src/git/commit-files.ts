@@ -9,7 +9,17 @@ export async function filesDifferingFromHead({ user }: Clone, commit: string): P
   return printed.split("\0").filter(Boolean);
 }
 
-/** Writes them under `folder`, which must exist, and uses `folder.index` for that. */
+/** Those of `paths`, or of the files under them, that the commit changes. None if it is a submodule's commit. */
+export async function filesChangedBy({ user }: Clone, commit: string, paths: string[]): Promise<string[]> {
+  const literal = paths.map((path) => `:(literal,top)${path}`);
+  const printed = await user.git(
+    ["diff-tree", "-r", "-z", "--name-only", `${commit}^`, commit, "--", ...literal],
+    { okExits: [128] },
+  );
+  return printed.split("\0").filter(Boolean);
+}
+
+/** Writes the commit's files of these names under `folder`, which must exist, and uses `folder.index` for that. */
 export async function writeFilesOf(
   clone: Clone,
   commit: string,

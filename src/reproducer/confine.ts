@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { innerCompileAt } from "../command/inner-compile.js";
 import { redirectOutputs, redirectOutputVariables } from "../command/outputs.js";
-import { identifyTool } from "../compilers/identify.js";
+import { identifyTool, isListed } from "../compilers/identify.js";
 import type { Command } from "../model/command.js";
 import type { Conditions } from "../model/run.js";
 import { within } from "../system/files.js";
@@ -39,7 +39,8 @@ export async function confineOutputs(
   mirror: Mirror,
 ): Promise<Command> {
   const common = { scratch, needsAbsolutePaths: wrap !== undefined };
-  const { family } = identifyTool(original.program);
+  const tool = identifyTool(original.program);
+  const { family } = tool;
   if (family === null) {
     const innerAt = innerCompileAt(original);
     // For `--run`, a script's outputs must be those of this run too, also while other commits are tested.
@@ -58,9 +59,13 @@ export async function confineOutputs(
   }
   const { command, litters } = redirectOutputs(original, scratch);
   const env = { ...command.env, ...redirectOutputVariables({ ...process.env, ...command.env }, scratch) };
+  // Copying the folders for each run takes time, so that is kept for a command that reaches out of its own.
+  const isUnknown =
+    family === "cc" && !isListed(tool) && original.args.some((word) => /\.\.\/|(?:^|[=:])\//.test(word));
   return inStandInFolder(await withProfileData(original, { ...command, env }), mirror, {
     ...common,
     litters,
     hasOtherOptions: family === "cc",
+    unknownFrom: isUnknown ? 0 : undefined,
   });
 }

@@ -17,6 +17,7 @@ const INCLUDED = /\.(?:inl|[it]pp|[it]xx|tcc|inc|def|cuh|h\+\+)$/;
 const UNKNOWN = { files: 200, bytes: 256 << 10 };
 /** A path that leads out of the working folder, alone or at the end of an option. */
 const OUTER_PATH = /^(|--?[\w-]+:?|\w+=)((?:\.\.)?\/.+)$/;
+const OUTPUT_NAME = /OUT|DEST|LOG|DUMP|TARGET/i;
 const LARGEST_TRANSLATION = 16 << 20;
 
 export interface StandInRequest {
@@ -67,7 +68,7 @@ class StandIn {
 
   /** Makes it safe to write to the path and beside it, and returns what the command must say for it. */
   guard(text: string, { isRead = false } = {}): string {
-    const { scratch, needsAbsolutePaths, unknownFrom } = this.request;
+    const { scratch, needsAbsolutePaths, unknownFrom, hasOtherOptions } = this.request;
     const path = within(scratch, resolve(this.cwd, text)) === null ? this.locate(text) : undefined;
     if (path === undefined || /^\/(?:dev|proc)\/(?!shm)/.test(path)) return text;
     const isFolder = statOf(path)?.isDirectory() === true;
@@ -76,7 +77,7 @@ class StandIn {
     // A compiler that we do not know may write files of any name there, at any depth. A folder such as /tmp or the
     // user's home is too large to copy for the sake of one file in it.
     const isShared = [this.cwd, scratch].some((inner) => within(folder, inner) !== null);
-    if (isFolder ? unknownFrom !== undefined : unknownFrom === 0 && !isRead && !isShared)
+    if (isFolder ? unknownFrom !== undefined || hasOtherOptions : unknownFrom === 0 && !isRead && !isShared)
       this.mirror.copyTree(folder);
     if (!isFolder) this.stems.add(stemOf(path));
     if (!isFolder && !isRead) this.mirror.copy(path);
@@ -129,7 +130,9 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
           (hasOtherOptions === true && isUnknownInput(unit) && !isSourceFile(value)) ||
           (all[at - 1]?.mayTakeNext === true && !isOnlyRead(value))
         : ["input", "output", "dependencies"].includes(role);
-    const isRead = role === "input" && isOnlyRead(value);
+    // After an option that we do not know, a header may be the output, as in `--defines ../gen/y.h`.
+    const mayBeValue = all[at - 1]?.role === "option" && isHeaderFile(value);
+    const isRead = role === "input" && isOnlyRead(value) && !mayBeValue;
     return isGuarded ? withValue(unit, standIn.guard(value, { isRead })) : unit;
   };
   const before = command.args.slice(0, unknownFrom ?? 0);
@@ -138,7 +141,7 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   const mayBeWritten = ({ role, name }: Unit, option: string, path: string): boolean => {
     // The path of `-ofbuild/a.s` is `build/a.s`, which stays in the mirror as it is.
     if (dirname(path) === "/" || role === "include" || (role === "input" && option === "")) return false;
-    return isFolder(path) ? !onlyReads(option || name) : !isOnlyRead(path);
+    return isFolder(path) ? !onlyReads(option || name) : !/^--?i(?:nclude|macros)/.test(name);
   };
   const guardEnd = (unit: Unit): Unit => ({
     ...unit,
@@ -152,9 +155,18 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   const guarded = unknownFrom === 0 || hasOtherOptions ? known.map(guardEnd) : known;
   // A script, or a translator such as lex, may write files of any name, also into the folders below its own.
   const writesAnywhere = unknownFrom === 0 || (sourcesOf(units).length === 0 && units.some(isUnknownInput));
+  const variables = Object.entries(command.env).map(([name, value]): [string, string] => {
+    const mayNameOutput = unknownFrom === 0 && !name.startsWith("CRASHBISECT_") && OUTPUT_NAME.test(name);
+    return [name, mayNameOutput ? standIn.guard(value) : value];
+  });
   if (!litters && !writesAnywhere && standIn.folders.size === 0) return command;
   standIn.folders.add(cwd);
   standIn.fill(sourcesOf(units));
   if (writesAnywhere) mirror.copyTree(cwd);
-  return { ...command, cwd: mirror.pathOf(cwd), args: [...before, ...argsOf(guarded)] };
+  return {
+    ...command,
+    env: Object.fromEntries(variables),
+    cwd: mirror.pathOf(cwd),
+    args: [...before, ...argsOf(guarded)],
+  };
 }

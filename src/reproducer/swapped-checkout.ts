@@ -16,7 +16,7 @@ import { isInterpreter } from "./script-files.js";
 /** Only so many files of the working folder are looked at, and only small ones are read. */
 const NEARBY = { files: 200, bytes: 64 << 10 };
 
-const TEST_PATH = /test|spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash/i;
+export const TEST_PATH = /test|spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash/i;
 
 /** The variables of the user's shell that lead into the checkout. */
 function variablesInto(root: string): Command["env"] {

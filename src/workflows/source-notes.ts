@@ -1,12 +1,16 @@
 // What the report must say where the sources that were built are not quite what the user would think.
 import { basename, join } from "node:path";
-import { filesDifferingFromHead } from "../git/commit-files.js";
+import { filesChangedBy, filesDifferingFromHead } from "../git/commit-files.js";
 import { applyAll } from "../git/snapshots.js";
 import type { SearchResult } from "../jobs/run-search.js";
 import type { Workspace } from "../jobs/workspace.js";
 import { itemAt } from "../model/invariant.js";
 import type { Culprit } from "../model/result.js";
+import type { Reproducer } from "../model/run.js";
 import type { Snapshot } from "../model/snapshot.js";
+import { isLibrary } from "../model/toolchain.js";
+import { pathInRepository } from "../reproducer/library-paths.js";
+import { TEST_PATH } from "../reproducer/swapped-checkout.js";
 import { within } from "../system/files.js";
 import { shortId } from "../text/format.js";
 import type { ReductionOfFound } from "./reduce-found.js";
@@ -80,14 +84,33 @@ async function notesOnCheckout({ clone, settings }: Workspace, [culprit]: Culpri
   ];
 }
 
+/** Without a build, a tracked test follows the commit like the compiler, and a commit may only have extended that test. */
+async function notesOnTests(
+  { clone, settings }: Workspace,
+  reproducer: Reproducer,
+  [culprit]: Culprit[],
+): Promise<string[]> {
+  if (culprit === undefined || !isLibrary(settings.recipe)) return [];
+  const { command, ownPaths } = reproducer;
+  const tests = command.args
+    .flatMap((word) => pathInRepository(clone.user.root, command.cwd, word) ?? [])
+    .filter((path) => TEST_PATH.test(path) && !ownPaths.includes(path));
+  const [changed] = tests.length > 0 ? await filesChangedBy(clone, culprit.commit, tests) : [];
+  if (changed === undefined) return [];
+  return [
+    `The command reads each commit's own \`${changed}\`, and ${shortId(culprit.commit)} changes that file. So it may only have added a test for an older bug. To find that bug, name an untracked copy.`,
+  ];
+}
+
 export async function notesOnSources(
   { context: { workspace }, question, settings }: ReductionOfFound,
-  { steps, conclusion }: SearchResult,
+  { steps, conclusion, reproducer }: SearchResult,
 ): Promise<string[]> {
   // A prebuilt compiler has none of the patches.
   const tested = steps.filter(({ build }) => build !== "fetched" && build !== "conflicts");
   return [
     ...notesOnRecipe(settings.build),
+    ...(await notesOnTests(workspace, reproducer, conclusion.culprits)),
     ...(await notesOnCheckout(workspace, conclusion.culprits)),
     ...(await notesOnPatches(workspace, settings.patches, tested)),
     ...(await notesOnReverts(workspace, tested, conclusion.culprits, question.bad)),

@@ -198,3 +198,17 @@ test("a compiler that is known only by its name writes over nothing beside an in
   const prefix = scratch({ "bin/zcc": '#!/bin/sh\necho new >"${1%.z}.s"\n' });
   await expectNoTrace(scratch(precious("src/a.z src/a.s obj/x")), ["cd obj && zcc ../src/a.z"], { prefix });
 });
+
+test.each(["zap", "mycc"])("%s writes over no header in another folder", async (name) => {
+  const prefix = scratch({
+    [`bin/${name}`]:
+      '#!/bin/sh\necho new >"${ZAP_OUT:-$(echo "$*" | grep -oE "(\\.\\.|/)[^ ]*/gen" | head -1)/y.h}"\n',
+  });
+  const home = scratch(precious("src/a.y gen/y.h"));
+  const forms = ["-d ../gen", "--defines ../gen/y.h", "-H../gen/y.h"].map((form) => `${name} a.y ${form}`);
+  await expectNoTrace(
+    home,
+    [...forms, `ZAP_OUT=../gen/y.h ${name} ../src/a.y`].map((line) => `cd src && ${line}`),
+    { prefix },
+  );
+});

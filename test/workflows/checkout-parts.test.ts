@@ -93,3 +93,10 @@ test("a note names a file that the recipe takes from the checkout, if the culpri
   const { json } = await world.run(["--no-reduce"]);
   expect(json.notes).toContainEqual(expect.stringContaining("The recipe takes `limits` from your checkout"));
 });
+
+test("a note says that the culprit has changed the tracked test", async () => {
+  const files = { "cc.sh": '! grep -q boom "$1" || kill -SEGV $$\n', "tests/t.c": "" };
+  const world = straight(3, { 1: { "tests/t.c": "boom\n" } }, { files });
+  const { json } = await withoutBuild(world, ["sh", "repo/cc.sh", "repo/tests/t.c"]);
+  expect(json.notes).toContainEqual(expect.stringContaining("each commit's own `tests/t.c`"));
+});
