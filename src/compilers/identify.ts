@@ -59,6 +59,9 @@ export function identifyTool(program: string): Tool {
   };
 }
 
+/** GCC and the programs of LLVM find their parts beside themselves, or through `COMPILER_VARIABLES`. */
+export const findsOwnParts = ({ family }: Tool): boolean => ["gcc", "clang", "llvm"].includes(String(family));
+
 /** False for a compiler that only the ending of its name shows to be one, such as `tcc`. */
 export const isListed = ({ plain }: Tool): boolean => FAMILY_OF.has(plain);
 

@@ -3,7 +3,7 @@
 // commit that first uses the broken part, and not the one that broke it.
 import { delimiter, isAbsolute } from "node:path";
 import { COMPILER_VARIABLES, lastingVariables } from "../command/variables.js";
-import { identifyTool } from "../compilers/identify.js";
+import { findsOwnParts, identifyTool } from "../compilers/identify.js";
 import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
 import { InputError } from "../model/errors.js";
@@ -15,6 +15,9 @@ import { pathInRepository } from "./library-paths.js";
 
 /** A name in these is read by the build or by CI, or is only described there. */
 const NOT_THE_COMPILER = [".*", "*.md", "*.rst", "*.txt", "*.yml", "*.yaml", "*.cmake", "*.mk", "*Makefile*"];
+
+/** A shell or an interpreter reads these, such as `PATH` and `PERL5LIB`, though no source names them. */
+const SEARCH_PATH = /(?:PATH|LIB)$/;
 
 async function isReadBySource(name: string, { git }: Repository, bad: string): Promise<boolean> {
   const asVariable = `(["']${name}["']|[$][{]?${name}([^A-Za-z0-9_]|$))`;
@@ -32,17 +35,18 @@ export async function withCheckoutVariables(
   { repository, recipe }: { repository: Repository; recipe: Recipe },
   ends: string[],
 ): Promise<Command> {
-  const { family } = identifyTool(command.program);
-  // The variables of the compilers that we know are in `COMPILER_VARIABLES`.
-  if (family !== null && family !== "cc") return command;
+  if (findsOwnParts(identifyTool(command.program))) return command;
   const environment = { ...process.env, ...command.env };
   const env = { ...command.env };
-  for (const name of lastingVariables(environment).filter((each) => !COMPILER_VARIABLES.includes(each))) {
+  const names = [...lastingVariables(environment), ...(isLibrary(recipe) ? ["PATH"] : [])];
+  for (const name of names.filter((each) => !COMPILER_VARIABLES.includes(each))) {
     const value = String(environment[name]);
     const paths = value.split(delimiter).filter((path) => isAbsolute(path));
     const inner = paths.flatMap((path) => pathInRepository(repository.root, command.cwd, path) ?? []);
     const changing = await Promise.all(inner.map((path) => changingFiles(path, repository, ends)));
-    if (changing.flat().length === 0 || !(await isReadBySource(name, repository, itemAt(ends, 0)))) continue;
+    if (changing.flat().length === 0) continue;
+    const isSearched = isLibrary(recipe) && SEARCH_PATH.test(name);
+    if (!isSearched && !(await isReadBySource(name, repository, itemAt(ends, 0)))) continue;
     if (!isLibrary(recipe))
       throw new InputError(
         `The compiler's source reads $${name}, which leads into your checkout. So every commit would use the files of the one that is checked out.`,

@@ -39,7 +39,7 @@ function existingOutputsIn(line: string, command: Command): { files: string[]; w
   const named = [...wordsAfter(OUTPUT, text), ...wordsAfter(REDIRECTION, text).filter(isCompilerOutput)];
   const sources = text.split(/[\s"';|&()]+/).filter(isSourceFile);
   const stems = [
-    ...named.map((name) => name.replace(/\.\w+$/, "")),
+    ...[...named, ...sources].map((name) => name.replace(/\.\w+$/, "")),
     ...sources.map((path) => parse(path).name),
   ];
   const implied = stems.flatMap((stem) => BY_PRODUCTS.map((extension) => `${stem}.${extension}`));

@@ -104,6 +104,9 @@ class StandIn {
         if (/\/gcm\.cache(?:\/|$)/.test(path) && statOf(path)?.isDirectory()) this.folders.add(path);
         const mayBeTranslation =
           mayTranslate && isNamedAfter(name, this.stems) && (statOf(path)?.size ?? 0) <= LARGEST_TRANSLATION;
+        // A compiler that resolves the link to its input would write beside the user's file.
+        if (inputs.has(path) && this.request.hasOtherOptions && (statOf(path)?.size ?? 0) <= UNKNOWN.bytes)
+          this.mirror.copy(path);
         if (((isOnlyRead(name) && !isUnknown) || inputs.has(path)) && !mayBeTranslation) continue;
         if (NAMED_BY_COMPILER.test(name) || isNamedAfter(name, this.stems)) this.mirror.copy(path);
         else if (spare-- > 0 && (statOf(path)?.size ?? 0) <= UNKNOWN.bytes) this.mirror.copy(path);

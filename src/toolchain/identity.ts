@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { arch, platform } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { OURS } from "../command/script-paths.js";
 import { BUILD_TOOL_VARIABLE, valuesOf } from "../command/variables.js";
 import type { ProviderIdentity, Recipe, Way } from "../model/toolchain.js";
@@ -11,12 +11,14 @@ import { digest } from "../system/digest.js";
 import { namesIn } from "../system/files.js";
 import { inputsOfScript } from "../system/script-inputs.js";
 import { hashesOf, namedInputs } from "../system/watched.js";
+import { stampOfTree } from "./references.js";
 import { releasedKey } from "./released-key.js";
 
 const BUILD_VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"];
 /** A project's build files call these, though no recipe names them. */
 const HOST_TOOLS =
   "as ld bison yacc flex lex m4 gperf re2c python3 perl rustc go ocamlopt ghc zig llvm-config";
+const DEPENDENCY_FOLDER = /^(?:inc|include|lib|lib64|share)$/;
 const GIVEN_TO_SCRIPTS = ["COMMIT", "PREFIX", "BUILD_DIR", "JOBS", "MEMORY_GB"];
 
 /** What a build depends on beside its sources and its script. */
@@ -29,12 +31,19 @@ async function hostCompiler(): Promise<unknown> {
   return [versions, BUILD_VARIABLES.map((name) => process.env[name] ?? "")];
 }
 
-/** Changes when the file does, or a file directly in the folder. Such files may be too large to hash on every run. */
+/**
+ * Changes when the file does, a file directly in the folder, or one at any depth among its headers and libraries. Such
+ * files may be too large to hash on every run. Other subfolders may hold what the builds themselves write.
+ */
 async function stampOf(path: string, inFolder = false): Promise<unknown> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isDirectory()) return [stats?.size, stats?.mtimeMs];
   if (inFolder) return null;
-  return Promise.all((await namesIn(path)).sort().map((name) => stampOf(join(path, name), true)));
+  const names = (await namesIn(path)).sort();
+  const nested = DEPENDENCY_FOLDER.test(basename(path))
+    ? [path]
+    : names.filter((name) => DEPENDENCY_FOLDER.test(name)).map((name) => join(path, name));
+  return Promise.all([...names.map((name) => stampOf(join(path, name), true)), ...nested.map(stampOfTree)]);
 }
 
 /** Changes when a program is upgraded that the scripts name. Any word counts, as for their variables. */

@@ -8,7 +8,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { identifyTool } from "../compilers/identify.js";
+import { findsOwnParts, identifyTool } from "../compilers/identify.js";
 import { filesDifferingFromHead, writeFilesOf } from "../git/commit-files.js";
 import type { Search, SearchResult } from "../jobs/run-search.js";
 import type { Reproducer } from "../model/run.js";
@@ -74,9 +74,9 @@ export async function checkedAmongOwnFiles(
   const { crashing, passing } = found.reduceOn ?? {};
   // A few runs say nothing of a flaky or a measured symptom.
   if (!criteria || criteria.flakiness || criteria.judge.measurement || !crashing || !passing) return found;
-  // A library's paths follow the commit already, and the compilers that we know find their parts beside themselves.
-  const { family } = identifyTool(reproducer.command.program);
-  const mayReadCheckout = !isLibrary(settings.recipe) && !settings.recipe.preset && (family ?? "cc") === "cc";
+  // A library's paths follow the commit already.
+  const tool = identifyTool(reproducer.command.program);
+  const mayReadCheckout = !isLibrary(settings.recipe) && !settings.recipe.preset && !findsOwnParts(tool);
   if (!mayReadCheckout || reproducer.conditions.wrap || !existsSync(join(clone.user.root, ".git")))
     return found;
   const inputs = await namedInCheckout(reproducer, clone.user.root, settings.recipe.compiler);

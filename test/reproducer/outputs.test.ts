@@ -212,3 +212,10 @@ test.each(["zap", "mycc"])("%s writes over no header in another folder", async (
     { prefix },
   );
 });
+
+test("a compiler that writes beside the real path of its source writes over nothing", async () => {
+  const writer = '#!/bin/sh\nsource=$(realpath "$1"); echo new >"${source%.c}.s"\n';
+  const home = scratch({ ...precious("src/a.c src/a.s obj/x"), "cc.sh": writer });
+  const lines = ["cd src && mycc a.c", "cd obj && sh ../cc.sh ../src/a.c"];
+  await expectNoTrace(home, lines, { prefix: scratch({ "bin/mycc": writer }) });
+});

@@ -100,3 +100,14 @@ test("a note says that the culprit has changed the tracked test", async () => {
   const { json } = await withoutBuild(world, ["sh", "repo/cc.sh", "repo/tests/t.c"]);
   expect(json.notes).toContainEqual(expect.stringContaining("each commit's own `tests/t.c`"));
 });
+
+test("without a build, a helper that the checkout's PATH finds follows the commit", async () => {
+  const files = { "bin/mycc": "#!/bin/sh\n", "bin/opt": "#!/bin/sh\n" };
+  const world = straight(
+    5,
+    { 1: { "bin/mycc": "#!/bin/sh\nexec opt\n" }, 3: { "bin/opt": "#!/bin/sh\nkill -SEGV $$\n" } },
+    { files },
+  );
+  const env = { PATH: `${world.home}/repo/bin:${process.env.PATH}` };
+  expect(blamed(await withoutBuild(world, ["repo/bin/mycc", "a.c"], env))).toEqual([world.ids[3]]);
+});

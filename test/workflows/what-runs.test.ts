@@ -327,3 +327,12 @@ test("the commit that makes a driver heed its compiler's crash is not blamed for
   expect(blamed(result)).toEqual([world.ids[1]]);
   expect(result.json.notes).toContainEqual(expect.stringContaining("print the crash, but exit with 0"));
 });
+
+test("a stored build proves nothing once a header has changed in the depths of a folder that the recipe names", async () => {
+  const dependency = scratch({ "include/dep/dep.h": "" });
+  const world = straight(4, {}, { before: `find ${dependency} -type f -exec cat {} + >passes/5-made.sh` });
+  const statusAt = async (bad) => (await world.run(["--no-reduce", "--bad", world.ids[bad]])).json.status;
+  expect(await statusAt(1)).toBe("not-reproduced");
+  writeFiles(dependency, { "include/dep/dep.h": "kill -SEGV $$\n" });
+  expect(await statusAt(3)).toBe("always-crashes");
+});
