@@ -136,6 +136,10 @@ async function addCulprit(inRange: Verdicts, found: Found, before: Proved): Prom
   return proveCulprit(inRange.having(finding.inner), found, finding, before);
 }
 
+/** No run can tell a second bug from the same crash that comes from taking out what a sound commit needs. */
+const mayNeedReverted = (commit: string): string =>
+  `${shortId(commit)} was found with the culprits before it reverted. If it relies on what they added, the revert itself may cause its crash.`;
+
 /** Reverts the culprit at the bad ref, and searches on if the crash stays. */
 async function proveCulprit(
   verdicts: Verdicts,
@@ -176,7 +180,11 @@ async function proveCulprit(
     culprits: [...before.answer.culprits, culprit],
     records: [...before.answer.records, ...finding.records],
     restsOn: [...before.answer.restsOn, ...proof],
-    notes: [...before.answer.notes, ...notes],
+    notes: [
+      ...before.answer.notes,
+      ...notes,
+      ...(before.reverts.length > 0 ? [mayNeedReverted(commit)] : []),
+    ],
     stricterJudge: stricterJudge ?? before.answer.stricterJudge,
     cure: cure.outcome === "fixes" ? cured : undefined,
     reduceOn: before.answer.reduceOn ?? {
