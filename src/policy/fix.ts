@@ -65,7 +65,7 @@ export async function findFix(
   const cured = withEdit(plain(question.bad), { op: "pick", commit, path: bisection.path });
   const cure = testCure(verdicts.narrowedTo([commit]), cured, "applying the fix to the bad ref");
   const { culprit, notes, stricterJudge } = await describeFinding(verdicts, finding, cure, good);
-  await testWhetherUndone(verdicts, finding, culprit, { tip: good, byLines: question.verify });
+  await testWhetherUndone(verdicts, finding, culprit, { tip: good, byLines: true });
   return conclusion(status, {
     culprits: [culprit],
     notes,

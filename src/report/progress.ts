@@ -38,7 +38,6 @@ export function outcomeText(step: Step): string {
   const when = isEarlierFailure ? " in an earlier run" : "";
   if (kind === null) return build === "failed" ? `${when ? "did" : "does"} not build${when}` : "did not run";
   if (cpuMs !== undefined) return cpuTime(cpuMs);
-  if (verdict === "bad" && kind === "pass") return "a crash with exit code 0";
   const isFlaky = verdict === "bad" && crashes < runs;
   // The function is what tells another crash from ours, when both are of one kind.
   const place = verdict === "untestable" && crashedIn !== undefined ? ` in ${clip(crashedIn, 60)}` : "";

@@ -7,13 +7,17 @@ import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
 import { isFile, within } from "../system/files.js";
 import type { Mirror } from "./mirror.js";
+import { SCRIPT_NAME } from "./products.js";
 
 const WORD = String.raw`(?:"([^"]+)"|'([^']+)'|([^\s"';|&)]+))`;
 const CD = new RegExp(String.raw`(?<![^\s;&(])(?:cd|pushd) +${WORD}`, "g");
 const OUTPUT = new RegExp(String.raw`(?<!\S)(?:-o *|-MF *|--out(?:put)?[= ])${WORD}`, "g");
 const REDIRECTION = new RegExp(`> *${WORD}`, "g");
 /** What a compiler writes beside its output or in its folder, under the name of that output or of its source. */
-const BY_PRODUCTS = ["o", "s", "i", "ii", "d", "su", "bc", "dwo", "gcno"];
+const BY_PRODUCTS = ["o", "s", "i", "ii", "d", "su", "lst", "bc", "dwo", "gcno"];
+
+const mayBeSource = (word: string): boolean =>
+  isSourceFile(word) || (/^[^-].*\.[a-z]+$/.test(word) && !SCRIPT_NAME.test(word) && !isCompilerOutput(word));
 
 const wordsAfter = (pattern: RegExp, text: string): string[] =>
   [...text.matchAll(pattern)].map((match) => match.slice(1).join(""));
@@ -37,7 +41,7 @@ function existingOutputsIn(line: string, command: Command): { files: string[]; w
   const folders = [command.cwd];
   for (const name of entered) folders.push(resolve(itemAt(folders, folders.length - 1), name));
   const named = [...wordsAfter(OUTPUT, text), ...wordsAfter(REDIRECTION, text).filter(isCompilerOutput)];
-  const sources = text.split(/[\s"';|&()]+/).filter(isSourceFile);
+  const sources = text.split(/[\s"';|&()]+/).filter(mayBeSource);
   const stems = [
     ...[...named, ...sources].map((name) => name.replace(/\.\w+$/, "")),
     ...sources.map((path) => parse(path).name),

@@ -9,9 +9,11 @@ import {
   BUILD_FIX,
   crashIn,
   git,
+  install,
   nightlyWords,
   REJECT,
   straight,
+  Synthetic,
   until,
 } from "../support/world.js";
 
@@ -248,4 +250,25 @@ test("a night on which the reproducer does not compile names no fix, and mislead
   const briefs = [];
   for (const tip of [2, 3, 4]) briefs.push((await world.night(tip, ["--good", "old"])).brief);
   expect(briefs.map(({ culprits }) => culprits)).toEqual([[1], [], [1]]);
+});
+
+test("a known crash gets its culprit anew once the old one is reverted", async () => {
+  const history = new Synthetic();
+  const first = history.commit("First try", BUG);
+  const world = install(history);
+  const repo = join(world.home, "repo");
+  writeFiles(world.home, { "corpus/a.c": "", "corpus/fold.toml": 'command = "shcc -O2 a.c"' });
+  const night = async () =>
+    (await crashbisectJson([...nightlyWords(world, "HEAD"), "--good", "old"], { cwd: world.home })).json
+      .results[0];
+  expect(await night()).toMatchObject({ state: "new", culprits: [{ commit: first.id }] });
+  const user = ["-c", "user.name=A", "-c", "user.email=a@example.org"];
+  git(repo, [...user, "revert", "--no-edit", "HEAD"]);
+  writeFiles(repo, { "passes/6-again.sh": crashIn("Folder") });
+  git(repo, ["add", "passes"]);
+  git(repo, [...user, "commit", "-m", "Second try"]);
+  expect(await night()).toMatchObject({
+    state: "known",
+    culprits: [{ commit: git(repo, ["rev-parse", "HEAD"]) }],
+  });
 });

@@ -225,6 +225,7 @@ test.each([
   ["sh", "-c", "cd .. && sh cc.sh work/a.c -o b.s && cmp work/a.c b.s"],
   ["sh", "-c", "cd TOP; sh cc.sh work/a.c -o b.s | cat"],
   ["sh", "-c", "cat a.c | cat >a.s"],
+  ["sh", "-c", "echo a.z | tee $(echo a).s"],
   ["sh", "-c", "OUT=../b.s; sh ../cc.sh a.c -o $OUT | cat"],
 ])("the output that a script's own words name is spared: %s %s %s", async (...words) => {
   const outputs = ["work/a.s", "b.s"];

@@ -7,7 +7,7 @@ import { MachineFault } from "../../model/errors.js";
 import { required } from "../../model/invariant.js";
 import { emptyRow, type Night } from "../../model/night.js";
 import type { Ref } from "../../model/result.js";
-import type { Run } from "../../model/run.js";
+import type { Reproducer, Run } from "../../model/run.js";
 import { plain } from "../../model/snapshot.js";
 import { waysOf } from "../../model/toolchain.js";
 import type { Observation } from "../../policy/evidence.js";
@@ -72,6 +72,11 @@ async function runCorpus(
   }
 }
 
+/** Unlike the reproducer's key, this stays the same when the corpus moves or the machine's variables change. */
+function inputOf({ command, conditions, watched = {} }: Reproducer): string {
+  return digest([{ ...command, cwd: "" }, conditions.pattern, conditions.reading, Object.values(watched)]);
+}
+
 /** What tonight's runs say by themselves. `pending` is a crash that is still to be searched. */
 async function stateBeforeSearch(
   entry: CorpusEntry,
@@ -91,7 +96,7 @@ async function stateBeforeSearch(
     ...emptyRow(name),
     kind: run?.kind ?? null,
     crash: showing ? diagnosisOf(showing) : null,
-    input: digest([reproducer.command.args, Object.values(reproducer.watched ?? {})]),
+    input: inputOf(reproducer),
     ...(isBroken && { broken: true as const }),
   };
   if (run === undefined || run.kind === "infrastructure")
@@ -121,7 +126,7 @@ async function stateBeforeSearch(
     isKnownCrash(crashing.crash, showing) &&
     (crashing.wasSearched || (await searches.goodRefs(entry)).length === 0);
   if (!isKnown || !known) return row;
-  const culpritsHold = !isOtherInput && (await searches.stillHas(crashing.culprits));
+  const culpritsHold = !isOtherInput && (await searches.stillHas(crashing.culprits, crashing.at));
   return culpritsHold ? { ...known, reason: crashing.reason } : { ...row, wasReported: true };
 }
 

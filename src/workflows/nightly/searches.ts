@@ -121,13 +121,24 @@ export class Searches {
     }
   }
 
-  /** False if the branch has been rewritten, and has lost one of these commits. Those of a submodule are not looked for. */
-  async stillHas(commits: { commit: string }[]): Promise<boolean> {
+  /** False if one of the culprits was reverted after the commit `since`, or if the branch was rewritten without it. */
+  async stillHas(culprits: { commit: string }[], since: string): Promise<boolean> {
     const { git } = this.jobs.workspace.clone.user;
-    for (const { commit } of commits) {
-      if ((await findCommit(git, commit)) === null) continue;
-      const bases = lines(await git(["merge-base", commit, this.tip.commit], { okExits: [1, 128] }));
-      if (!bases.includes(commit)) return false;
+    const tip = this.tip.commit;
+    const ask = async (...words: string[]): Promise<string[]> =>
+      lines(await git(words, { okExits: [1, 128] }));
+    for (const { commit } of culprits) {
+      if ((await findCommit(git, commit)) === null) {
+        // A shallow clone may lack any commit, and no clone has those of its submodules.
+        const isShallow = (await ask("rev-parse", "--is-shallow-repository")).includes("true");
+        if (isShallow || (await ask("ls-tree", "--full-tree", tip, ".gitmodules")).length > 0) continue;
+        return false;
+      }
+      if (!(await ask("merge-base", commit, tip)).includes(commit)) return false;
+      if (
+        (await ask("rev-list", "-1", "-F", `--grep=reverts commit ${commit}`, `${since}..${tip}`)).length > 0
+      )
+        return false;
     }
     return true;
   }
