@@ -14,11 +14,10 @@ test("the lines that ran lead to the culprit, and a second run does not trace ag
   expect(first.json.culprits[0].reasons[0]).toBe(
     "it wrote lines that run for this input and not for a trivial one (`steps.h:74`)",
   );
-  const journal = () => readFileSync(join(world.home, "out/journal.jsonl"), "utf8");
-  const before = journal();
   const second = await world.run();
   expect(second.json.culprits).toEqual(first.json.culprits);
-  expect(journal()).toBe(before);
+  expect(second.json.builds).toBe(4);
+  expect(readFileSync(join(world.home, "out/journal.jsonl"), "utf8").match(/"trace":/g)).toHaveLength(1);
 });
 
 test("with symbols alone, the functions that ran are used", async () => {
