@@ -83,28 +83,31 @@ export async function withDiffs(git: Git, graph: Graph, changes: Change[], clues
   return detailed;
 }
 
-/** The graph, and each commit's change by its index, from one walk. */
-export async function readRange(
-  git: Git,
-  range: Range,
-  withFiles: boolean,
-): Promise<{ graph: Graph; changes: Change[] }> {
-  const options = [
-    "--topo-order",
-    "--reverse",
-    "--format=%x00%H %P%n>%s",
-    ...(withFiles ? ["--name-only", "--no-renames"] : []),
-  ];
-  const log = await git(["-c", "core.quotePath=false", "log", ...options, ...rangeArguments(range)]);
-  const changes: Change[] = [];
+/** A line for each commit, with its parents. It is plumbing, so the user's repository gives the same as our clone. */
+export function listCommits(git: Git, range: Range): Promise<string> {
+  return git(["rev-list", "--topo-order", "--reverse", "--parents", ...rangeArguments(range)]);
+}
+
+export function parseGraph(listed: string, { firstParent }: Range): Graph {
   function* rows(): Generator<string[]> {
-    for (const piece of pieces(log, "\0")) {
-      const fields = lines(piece);
-      changes.push({ subject: itemAt(fields, 1).slice(1), files: fields.slice(2) });
-      yield itemAt(fields, 0)
-        .trim()
-        .split(" ", range.firstParent ? 2 : undefined);
-    }
+    for (const line of pieces(listed, "\n")) yield line.split(" ", firstParent ? 2 : undefined);
   }
-  return { graph: graphFrom(rows()), changes };
+  return graphFrom(rows());
+}
+
+/** Listing the files takes far longer than listing the parents, so it is a walk of its own, for ranges that are weighed. */
+export function listChanges(git: Git, range: Range, withFiles: boolean): Promise<string> {
+  const options = ["--format=%x00%H%n>%s", ...(withFiles ? ["--name-only", "--no-renames"] : [])];
+  return git(["-c", "core.quotePath=false", "log", ...options, ...rangeArguments(range)]);
+}
+
+/** Each commit's change, by its index in the graph. */
+export function parseChanges(log: string, { index }: Graph): Change[] {
+  const changes = new Array<Change>(index.size);
+  for (const piece of pieces(log, "\0")) {
+    const fields = lines(piece);
+    const at = required(index.get(itemAt(fields, 0)), "a commit of the range");
+    changes[at] = { subject: itemAt(fields, 1).slice(1), files: fields.slice(2) };
+  }
+  return changes;
 }

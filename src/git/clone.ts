@@ -7,7 +7,7 @@ import { namesIn, remove } from "../system/files.js";
 import { protocolOf, withoutCredentials } from "../text/url.js";
 import { type Git, GitError, gitIn, lines, type TypedGit, typedGitIn } from "./client.js";
 import { configValues } from "./config.js";
-import { copyReplacements } from "./replacements.js";
+import { copyReplacements, replaceRefBase } from "./replacements.js";
 import type { Repository } from "./repository.js";
 
 /** Our own bare repository. It reads the objects of the user's, and of their submodules, and holds those we make. */
@@ -98,7 +98,8 @@ export async function openClone(user: Repository, dir: string): Promise<Clone> {
   const options = { env: { GIT_DIR: dir, GIT_ALLOW_PROTOCOL: protocols.join(":") } };
   const typedGit = typedGitIn(dir, options);
   await typedGit((git) => git.init(true, { "--object-format": user.objectFormat }));
-  const [stores, tags] = await Promise.all([
+  const base = replaceRefBase();
+  const [stores, listed] = await Promise.all([
     submoduleStores(user),
     user.git([
       "for-each-ref",
@@ -106,11 +107,17 @@ export async function openClone(user: Repository, dir: string): Promise<Clone> {
       "refs/heads",
       "refs/remotes",
       "refs/tags",
+      base,
     ]),
-    copyReplacements(user, dir),
   ]);
+  const refs = lines(listed);
+  const isReplacement = (line: string): boolean => line.includes(` ${base}`);
+  await copyReplacements(user, refs.filter(isReplacement), dir);
   await borrowObjects(dir, [user.commonDir, ...stores]);
-  await writeFile(join(dir, USER_TAGS), tags);
+  await writeFile(
+    join(dir, USER_TAGS),
+    refs.flatMap((line) => (isReplacement(line) ? [] : `${line}\n`)).join(""),
+  );
   if (promisor !== undefined) {
     await typedGit((git) => git.addConfig("remote.origin.url", promisor));
     await typedGit((git) => git.addConfig("remote.origin.promisor", "true"));

@@ -69,13 +69,18 @@ export async function resolveEnds(
   return { bad, good };
 }
 
-/** This walks the whole range, so it is apart from `resolveEnds`, and other checks can run beside it. */
+/**
+ * This walks the whole range, so it is apart from `resolveEnds`, and other checks can run beside it. `listed` is what
+ * `listCommits` gave for the range. A good ref in it is the parent of a commit there, and needs no second walk.
+ */
 export async function requireRelated(
   { git }: Repository,
   { bad, good }: Ends,
   find: "crash" | "fix",
+  listed = "",
 ): Promise<void> {
   for (const { name, commit } of good) {
+    if (find === "crash" && listed.includes(commit)) continue;
     const bases = lines(await git(["merge-base", "--all", commit, bad.commit], { okExits: [1] }));
     if (bases.length === 0)
       throw new InputError(

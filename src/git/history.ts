@@ -14,9 +14,19 @@ import type { History } from "../policy/facts.js";
 import type { Clues } from "../search/clues.js";
 import { withCoverage } from "../search/coverage.js";
 import type { Graph } from "../search/graph.js";
+import type { Change } from "../search/priors.js";
 import { type Suspicion, weigh } from "../search/suspicion.js";
 import { blameTrace } from "./blame.js";
-import { pieces, rangeArguments, readClues, readRange, withDiffs } from "./changes.js";
+import {
+  pieces,
+  rangeArguments,
+  listChanges,
+  listCommits,
+  parseChanges,
+  parseGraph,
+  readClues,
+  withDiffs,
+} from "./changes.js";
 import { lines } from "./client.js";
 import type { Clone } from "./clone.js";
 import { readLineage } from "./lineage.js";
@@ -61,22 +71,37 @@ export class GitHistory implements History {
     return this.answers.get(key) as Promise<T>;
   }
 
-  private read(range: Range): ReturnType<typeof readRange> {
-    // In a partial clone, reading every commit's files would download them all. So there, all weigh the same.
-    const withFiles = !this.clone.isPartial;
+  private listing(range: Range, known?: string): Promise<string> {
+    return this.once(
+      ["listing", rangeArguments(range)],
+      async () => known ?? listCommits(this.clone.git, range),
+    );
+  }
+
+  graph(range: Range): Promise<Graph> {
     return this.once(["range", rangeArguments(range)], async () => {
-      const read = await readRange(this.clone.git, range, withFiles);
-      this.clone.knownAncestors.set(range.tip, read.graph.index);
-      return read;
+      const graph = parseGraph(await this.listing(range), range);
+      this.clone.knownAncestors.set(range.tip, graph.index);
+      return graph;
     });
   }
 
-  async graph(range: Range): Promise<Graph> {
-    return (await this.read(range)).graph;
+  private read(range: Range): Promise<{ graph: Graph; changes: Change[] }> {
+    // In a partial clone, reading every commit's files would download them all. So there, all weigh the same.
+    const withFiles = !this.clone.isPartial;
+    return this.once(["changes", rangeArguments(range)], async () => {
+      const log = await listChanges(this.clone.git, range, withFiles);
+      const graph = await this.graph(range);
+      return { graph, changes: parseChanges(log, graph) };
+    });
   }
 
-  /** Starts reading a range, which takes a while in a large repository, so that it happens during the first build. */
-  preload(range: Range): void {
+  /**
+   * Starts reading a range, which takes a while in a large repository, so that it happens during the first build.
+   * `listed` is what `listCommits` has given for it, if that was asked already.
+   */
+  preload(range: Range, listed?: string): void {
+    if (listed !== undefined) void this.listing(range, listed);
     this.read(range).catch(() => "is thrown when it is asked for");
   }
 
@@ -116,7 +141,7 @@ export class GitHistory implements History {
       // One ref at the edge of a range that is being read anyway is an ancestor, and git need not walk it again.
       const range = { tip: commit, bases: others, firstParent: false };
       const isRead =
-        others.length === 1 && this.answers.has(JSON.stringify(["range", rangeArguments(range)]));
+        others.length === 1 && this.answers.has(JSON.stringify(["listing", rangeArguments(range)]));
       const edge = isRead ? [...(await this.graph(range)).outerParents.values()].flat() : [];
       return others.some((other) => edge.includes(other))
         ? others

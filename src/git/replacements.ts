@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { remove } from "../system/files.js";
-import { lines } from "./client.js";
 import { configValues, isFalse } from "./config.js";
 import type { Repository } from "./repository.js";
 
@@ -13,10 +12,11 @@ interface Replacement {
   replacement: string;
 }
 
-async function replacementsOf({ git }: Repository): Promise<Replacement[]> {
+export const replaceRefBase = (): string => process.env.GIT_REPLACE_REF_BASE ?? "refs/replace/";
+
+/** Each of `refs` is a line with an object's id and the name of a ref under `replaceRefBase`. */
+async function replacementsOf({ git }: Repository, refs: string[]): Promise<Replacement[]> {
   if (process.env.GIT_NO_REPLACE_OBJECTS !== undefined) return [];
-  const base = process.env.GIT_REPLACE_REF_BASE ?? "refs/replace/";
-  const refs = lines(await git(["for-each-ref", "--format=%(objectname) %(refname)", base]));
   if (refs.length === 0) return [];
   const config = await configValues(git, String.raw`^core\.usereplacerefs$`);
   if (isFalse(config.get("core.usereplacerefs"))) return [];
@@ -34,8 +34,8 @@ async function writeGrafts(gitDir: string, source: string): Promise<void> {
 }
 
 /** The clone's other refs are loose files, so its packed-refs holds only these. */
-export async function copyReplacements(user: Repository, cloneDir: string): Promise<void> {
-  const refs = (await replacementsOf(user)).map(
+export async function copyReplacements(user: Repository, listed: string[], cloneDir: string): Promise<void> {
+  const refs = (await replacementsOf(user, listed)).map(
     ({ original, replacement }) => `${replacement} refs/replace/${original}\n`,
   );
   await writeFile(join(cloneDir, "packed-refs"), refs.join(""));

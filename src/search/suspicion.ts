@@ -26,7 +26,7 @@ const LEAST_TOTAL = 0.1;
 export function weigh(changes: Change[], clues: Clues, paths: string[], priors = PRIORS): Suspicion {
   const isInScope = ({ files }: Change): boolean =>
     paths.length === 0 || files.some((file) => paths.some((path) => `${file}/`.startsWith(`${path}/`)));
-  const scope = Float64Array.from(changes, (change) => (isInScope(change) ? 1 : OUTSIDE_PATHS));
+  const scope = new Float64Array(changes.map((change) => (isInScope(change) ? 1 : OUTSIDE_PATHS)));
   const applicable = priors.flatMap(({ share, scorer }) => {
     const scoring = scorer(clues);
     return scoring === undefined ? [] : [{ share, ...scoring }];

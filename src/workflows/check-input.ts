@@ -1,7 +1,9 @@
+import { listCommits } from "../git/changes.js";
 import { requirePaths, requireRelated, resolveSkips } from "../git/ends.js";
 import type { Diagnosis } from "../model/diagnosis.js";
 import type { Ends } from "../model/result.js";
 import type { Reproducer } from "../model/run.js";
+import { rangeOf } from "../policy/facts.js";
 import { commandFrom } from "../reproducer/from-settings.js";
 import { prepareReproducer } from "../reproducer/preflight.js";
 import { warningOnProgram } from "../reproducer/undefined-behaviour.js";
@@ -15,6 +17,8 @@ import { findEnds } from "./version-refs.js";
 export interface CheckedInput {
   plan: BuildPlan;
   ends: Ends;
+  /** The commits between the ends, from `listCommits`. Missing without a good ref. */
+  listed?: string;
   reproducer: Reproducer;
   /** The crash of `--from-log`. */
   expected?: Diagnosis;
@@ -33,10 +37,16 @@ export async function checkInput(
   const repository = await findRepository(settings, { notify, signal });
   const ends = await findEnds(repository, settings, notes);
   const commits = [ends.bad, ...ends.good].map(({ commit }) => commit);
-  const [skip, plan] = await Promise.all([
+  const range = rangeOf({ ...settings, bad: ends.bad.commit, good: commits.slice(1) });
+  const listRelated = async (): Promise<string | undefined> => {
+    const listed = ends.good.length > 0 ? await listCommits(repository.git, range) : undefined;
+    await requireRelated(repository, ends, settings.find, listed);
+    return listed;
+  };
+  const [skip, plan, listed] = await Promise.all([
     resolveSkips(repository, settings.skip),
     planBuilds(settings, repository, ends.bad.commit, [command], expected),
-    requireRelated(repository, ends, settings.find),
+    listRelated(),
   ]);
   await requirePaths(repository, settings.paths, ends);
   if (settings.reduceSource) await requireTools(["cvise"]);
@@ -45,5 +55,5 @@ export async function checkInput(
   notes.push(...(await warningOnProgram(reproducer)));
   if (plan.summary !== undefined) notes.push(`The preset builds ${plan.summary}.`);
   notes.forEach(notify);
-  return { plan, ends, reproducer, expected, skip, notes };
+  return { plan, ends, listed, reproducer, expected, skip, notes };
 }

@@ -119,17 +119,17 @@ export async function investigate(investigation: Investigation): Promise<Result>
   const searched = { ...unchecked, conclusion };
   const { conclusion: found, steps, criteria, question, reproducer, foundGood } = searched;
   const onFiles: string[] = [];
-  const { cure } = found;
-  const patchFile = cure
-    ? await writeOrNote(files, onFiles, "cure.patch", () => curePatch(workspace, cure))
-    : null;
-  // git's check takes a while in a large repository, and the reduction need not wait for it.
+  // git's check takes a while in a large repository, and the rest need not wait for it.
   const replaying = replayedLogs(workspace.clone, found.records).catch((error: unknown) => {
     if (!isDiskFault(error)) throw error;
     onFiles.push(`\`git bisect\` could not check the answer. ${whyFailed(error)}`);
     return [];
   });
   replaying.catch(() => "is thrown when it is awaited");
+  const { cure } = found;
+  const patchFile = cure
+    ? await writeOrNote(files, onFiles, "cure.patch", () => curePatch(workspace, cure))
+    : null;
   const {
     reduction,
     compiler,

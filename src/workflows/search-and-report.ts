@@ -23,7 +23,7 @@ const WHAT_CHANGED = {
 
 export async function searchAndReport(
   settings: Settings,
-  { plan, ends, reproducer, expected, skip, notes }: CheckedInput,
+  { plan, ends, listed, reproducer, expected, skip, notes }: CheckedInput,
   budget: ReturnType<typeof deadlineFor>,
   { signal, onProgress }: Hooks & { signal: AbortSignal },
 ): Promise<Result> {
@@ -44,7 +44,7 @@ export async function searchAndReport(
       if (changed !== undefined) notify(WHAT_CHANGED[changed]);
       const question = questionFor(context, settings, ends, reproducer, { skip, expected });
       const history = historyFor(context, settings.paths, reproducer);
-      if (question.good.length > 0) history.preload(rangeOf(question));
+      if (question.good.length > 0) history.preload(rangeOf(question), listed);
       const status = statusWriter(settings.out, replay);
       let result: Result | undefined;
       try {

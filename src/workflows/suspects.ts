@@ -144,14 +144,14 @@ async function observeBadRef(
 /** The build, its runs and the trace stay in the cache and the journal, where a later `run` finds them. */
 function rankWithBuild(
   asked: Asked,
-  { plan, ends, reproducer, skip, expected }: CheckedInput,
+  { plan, ends, listed, reproducer, skip, expected }: CheckedInput,
 ): Promise<Suspects> {
   const { signal, onProgress } = asked;
   const notify = (text: string): void => onProgress({ type: "notice", text });
   return withJobContext(asked, plan, { option: "--out", notify }, async (context) => {
     const question = questionFor(context, asked, ends, reproducer, { skip, expected });
     const history = historyFor(context, asked.paths, reproducer);
-    history.preload(rangeOf(question));
+    history.preload(rangeOf(question), listed);
     onProgress(phaseEvent("testing the bad ref"));
     const { crash, build } = await observeBadRef(context, question, reproducer, signal);
     const tracer = new Tracer({ context, question, history, reproducer, onProgress });
