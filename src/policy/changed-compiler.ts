@@ -7,23 +7,26 @@ import { endedAtLimit } from "../model/diagnosis.js";
 import type { Run } from "../model/run.js";
 import { plain, snapshotKey } from "../model/snapshot.js";
 import { shortId } from "../text/format.js";
-import { type Conclusion, conclusion } from "./conclusion.js";
-import { type Facts, rangeOf } from "./facts.js";
+import { type Conclusion, withdrawn } from "./conclusion.js";
+import type { Facts } from "./facts.js";
 import { isEnough, PATIENCE_MS } from "./repeats.js";
-import { JobsNeeded } from "./request.js";
+import { requireJobs } from "./request.js";
 import { buildModeFor, jobToRepeat } from "./trust.js";
 import type { Criteria } from "./verdict.js";
 
-/** A crash that shows nine times in ten has so many in a row in one case of twenty. */
+/** A flaky crash that shows in 90% of the runs shows in 30 runs in a row only 4% of the time. */
 const LONG_JOB = { runs: 30, patienceMs: PATIENCE_MS };
 
-/** The answer, or none if a culprit that no revert has proved both passes and fails, though never within one job. */
+/**
+ * Withdraws the answer if a culprit that no revert has proved both passes and fails, though never within one job. Only
+ * the culprit's own commit is looked at, without edits.
+ */
 export async function withoutChangedCompiler(
   facts: Facts,
   { judge }: Criteria,
   answer: Conclusion,
 ): Promise<Conclusion> {
-  const { question, evidence, history } = facts;
+  const { evidence } = facts;
   const isMixed = (runs: Run[]): boolean =>
     runs.some((run) => judge.verdictOf(run) === "good") &&
     runs.some((run) => judge.verdictOf(run) === "bad" && !endedAtLimit(run));
@@ -39,21 +42,14 @@ export async function withoutChangedCompiler(
         repeats: LONG_JOB,
         mode: buildModeFor(facts, seen.snapshot),
       };
-      throw new JobsNeeded({
-        jobs: [job],
-        phase: "confirming",
-        cancelsOthers: true,
-        candidates: [commit],
-        roundsLeft: null,
-      });
+      requireJobs([job], "confirming", { candidates: [commit] });
     }
-    return conclusion("ambiguous", {
-      crash: answer.crash,
-      candidates: (await history.graph(rangeOf(question))).commits.toReversed(),
-      reason:
-        `${shortId(commit)} passes at one time and fails at another, but its runs in a row always agree. So other builds may replace a file that its compiler reads.\n` +
+    return withdrawn(
+      facts,
+      answer,
+      `${shortId(commit)} passes at one time and fails at another, but its runs in a row always agree. So other builds may replace a file that its compiler reads.\n` +
         "Have the recipe install everything into $CRASHBISECT_PREFIX.",
-    });
+    );
   }
   return answer;
 }

@@ -2,6 +2,7 @@ import type { Result } from "../model/result.js";
 import type { Snapshot } from "../model/snapshot.js";
 import type { RunJudge } from "../symptoms/symptom.js";
 import type { BisectRecord } from "./bisection.js";
+import { type Facts, rangeOf } from "./facts.js";
 
 /** The answer, before the reduction and the report. */
 export interface Conclusion extends Pick<
@@ -33,6 +34,16 @@ export function conclusion(status: Result["status"], known: Partial<Conclusion>)
     restsOn: [],
     ...known,
   };
+}
+
+/** In place of an answer whose runs turn out not to be those of their commits. Then no verdict clears any commit. */
+export async function withdrawn(
+  { question, history }: Pick<Facts, "question" | "history">,
+  { crash }: Conclusion,
+  reason: string,
+): Promise<Conclusion> {
+  const candidates = (await history.graph(rangeOf(question))).commits.toReversed();
+  return conclusion("ambiguous", { crash, candidates, reason });
 }
 
 export function withNotesFirst(notes: string[], concluded: Conclusion): Conclusion {

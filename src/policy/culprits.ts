@@ -46,7 +46,7 @@ async function wholeRange(verdicts: Verdicts): Promise<Bisection> {
 }
 
 /**
- * Whether there is a culprit to be found cheaply: with one borrowed fix at most, and no sampling or revert. `decide`
+ * Whether there is a culprit to be found cheaply: with one borrowed fix at most, and no sampling. `decide`
  * asks this of a stricter judge when it already has an answer to fall back on, so the attempt gets few builds.
  */
 export async function hasCulprit(verdicts: Verdicts): Promise<boolean> {
@@ -107,9 +107,13 @@ function withNoFurtherCulprit(answer: Conclusion): Conclusion {
 }
 
 /**
- * An earlier culprit may have stopped crashing before the next one came in, and so not matter today. To find out, the
- * last commits that were good with the reverts are tested without them. The verdicts are not read here: if they are good,
- * they clear the earlier culprit in the next decision. Commits that needed a borrowed fix cannot be tested without it.
+ * An earlier culprit may have stopped crashing before the next one came in, and so not matter today:
+ *
+ *   good ── A ── cure ── P ── B ── bad       P passes with A reverted, but it would pass without that too
+ *
+ * So B's parent P is tested as it is. The verdict is not read here: if P is good, the next decision's first bisection
+ * clears A with it. This function is for where P cannot be tested as it is, since it needs a borrowed fix or since no B was
+ * found. It takes the newest commit that passed with only the reverts instead.
  */
 function testWithoutReverts(verdicts: Verdicts, { reverts, bases }: Proved, { olds }: BisectRecord): void {
   const passes = (commit: string): boolean =>
@@ -122,6 +126,7 @@ function testWithoutReverts(verdicts: Verdicts, { reverts, bases }: Proved, { ol
 }
 
 async function addCulprit(inRange: Verdicts, found: Found, before: Proved): Promise<Conclusion> {
+  // The earlier culprits may not matter today: see `testWithoutReverts`.
   if (before.reverts.length > 0) {
     const verdicts = inRange.narrowedTo([found.commit]);
     if (found.borrowed.length > 0) testWithoutReverts(verdicts, before, found.record);
@@ -167,7 +172,7 @@ async function proveCulprit(
   }
   const { culprit, notes, stricterJudge } = await describeFinding(verdicts, finding, cure, question.bad);
   // A revert that cures shows that the culprit still counts. If the crash stays, the search goes on anyway, so lines that
-  // were undone need no look.
+  // were undone need no look. `--no-verify` asks for no builds beyond the search, so then such a mere hint gets none.
   const byLines = question.verify && cure.outcome !== "still-crashes";
   if (cure.outcome !== "fixes")
     await testWhetherUndone(verdicts, finding, culprit, { tip: question.bad, byLines });

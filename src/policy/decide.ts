@@ -86,8 +86,9 @@ export async function decide(facts: Facts): Promise<Decision> {
     const first = await conclude(new Verdicts(facts, criteria));
     if (first.stricterJudge === undefined) return await checked(first);
 
-    // The symptom doubts that the culprit's parents are really good: see `RunJudge.doubtParents`. If the stricter
-    // judge finds a culprit too, that one is proved by better evidence. If it finds none, the first answer stands.
+    // The symptom doubts that the culprit's parents are really good. Say they reject the input with another error than
+    // the good ref does: that error may hide the crash, and the stricter judge calls such commits untestable. If it
+    // finds a culprit too, that one is proved by better evidence. If it finds none, the first answer stands.
     const strict = new Verdicts(facts, { ...criteria, judge: first.stricterJudge });
     // Only the search for a culprit has a cheap form, `hasCulprit`. That for a fix is made in full.
     const seeksFix = facts.question.find === "fix" || first.status === "missing-fix";

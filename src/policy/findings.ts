@@ -41,7 +41,7 @@ export function notesOnOtherCrashes({ criteria }: Verdicts, runs: Run[], subject
   ];
 }
 
-/** A crash that was seen leaves no doubt. So the weak side of a proof is a culprit's parents, or a fix itself. */
+/** A pass proves less than a crash, since something may have hidden the crash. So the weak side of a proof is a culprit's parents, or a fix itself. */
 function doubtsAboutGoodSide(
   verdicts: Verdicts,
   { bisection, commit, parents }: Found,

@@ -1,5 +1,5 @@
-// A search that ends at the fork of a stale branch is made again along first parents. That can end at a merge which only
-// brings the change in, as after `git pull` on a feature branch:
+// A search that ends where a branch forked before the good ref is made again along first parents. That can end at a merge
+// which only brings the change in, as after `git pull` on a feature branch:
 //
 //   good ── ── C ── P ──┐
 //     └── f ── f ───────M ── bad       the first parent of M is f, and C brings the crash
@@ -46,7 +46,7 @@ export async function bisectFirstParents(verdicts: Verdicts, bisection: Bisectio
     return { ...outcome, parents: [...outcome.parents, ...merged], proof: [...outcome.proof, ...snapshots] };
 
   const tip = merged[marks.indexOf("new")];
-  // A branch that lacks the start of the range is stale itself, and is new for the old cause.
+  // If this branch also forked before the good ref, its crash may be the one that was fixed long ago. It is not searched.
   const shared = tip === undefined ? [] : await history.mergeBases(tip, bisection.presumedOld);
   const isFresh = tip !== undefined && shared.some((base) => bisection.presumedOld.includes(base));
   const inner = isFresh ? await bisectFirstParents(verdicts, { ...bisection, tip }) : undefined;

@@ -6,11 +6,11 @@
 // The bad ref would be blamed, with a revert that seems to cure. So the crash must have been seen after a pass.
 import { type Snapshot, snapshotKey } from "../model/snapshot.js";
 import { isEnough, PATIENCE_MS } from "./repeats.js";
-import { PROOF_PASSES } from "./verdict.js";
+import { FLAKY_PATIENCE_MS, PROOF_PASSES } from "./verdict.js";
 import type { Verdicts } from "./verdicts.js";
 
 /**
- * So many runs before the first pass mean that the crash began as a steady one. It is fewer than the bad ref normally
+ * This many runs before the first pass mean that the crash began as a steady one. It is fewer than the bad ref normally
  * gets, since a slow crash is run no more than three times (repeats.ts).
  */
 const STEADY_START = 3;
@@ -36,8 +36,10 @@ export function doubtOrder(verdicts: Verdicts, failing: Snapshot): string | unde
     snapshotKey(snapshot) === snapshotKey(failing) ? run : [],
   );
   // Each try that passes makes the crash look flakier. If it began as a steady one, that must not raise their number.
-  const runs = firstPass >= STEADY_START || flakiness === null ? STEADY_TRIES : flakiness.passesRequired;
-  const repeats = { runs, patienceMs: PATIENCE_MS };
+  const repeats =
+    firstPass >= STEADY_START || flakiness === null
+      ? { runs: STEADY_TRIES, patienceMs: PATIENCE_MS }
+      : { runs: flakiness.passesRequired, patienceMs: FLAKY_PATIENCE_MS };
   if (isEnough(tries, repeats)) return REASON;
   // A compiler that can no longer be had cannot be tried again.
   if (verdicts.seen(failing)?.build.status !== "ready") return undefined;

@@ -17,6 +17,7 @@ import type { Verdicts } from "./verdicts.js";
 /**
  * The load of a machine drifts, so the two sides take turns, and only the runs of their last three turns are compared.
  * A side may have up to ten runs from the search, made at another time. With 19 in all, none of those is compared.
+ * Only runs so slow that the patience ends first leave some of them in, and those suffer least from a drift.
  */
 const STEP = { runs: 19, perTurn: 3, compared: 9, patienceMs: 10 * PATIENCE_MS };
 
@@ -24,7 +25,7 @@ const STEP = { runs: 19, perTurn: 3, compared: 9, patienceMs: 10 * PATIENCE_MS }
  * The commits between the last that measures like the old end of the range and the first that measures like the new
  * end.
  */
-function commitsOnTheSlope(
+function commitsInBetween(
   verdicts: Verdicts,
   bisection: Bisection,
   state: SearchState,
@@ -37,9 +38,9 @@ function commitsOnTheSlope(
   const before = ancestorsOf(graph, marked(level, "old"));
   const firstNew = Math.min(graph.commits.length - 1, ...marked(level, "new"));
   const after = descendantsOf(graph, [firstNew]);
-  const slope = [...graph.commits.keys()].filter((at) => !before[at] && (at === firstNew || !after[at]));
-  // The slope was read from the outer repository's snapshots, which say nothing of a submodule's commits.
-  const ranked = bisection.path === "" ? [position.top, ...slope.reverse()] : [position.top];
+  const between = [...graph.commits.keys()].filter((at) => !before[at] && (at === firstNew || !after[at]));
+  // Those were read from the outer repository's snapshots, which say nothing of a submodule's commits.
+  const ranked = bisection.path === "" ? [position.top, ...between.reverse()] : [position.top];
   return [...new Set(ranked)].map((at) => commitAt(graph, at));
 }
 
@@ -74,5 +75,5 @@ export function doubtStep(
     .find(Boolean);
   return reason === undefined
     ? undefined
-    : { reason, ranked: commitsOnTheSlope(verdicts, bisection, state, by) };
+    : { reason, ranked: commitsInBetween(verdicts, bisection, state, by) };
 }

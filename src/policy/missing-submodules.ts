@@ -34,7 +34,7 @@ function doubtedSubmodules(all: Observation[], { culprits }: Conclusion, criteri
   );
   return missing.filter((path) => {
     const anyLacks = (some: Observation[]): boolean => some.some((seen) => lacks(seen, path));
-    // Builds without it have gone both ways, so it does not decide whether the compiler crashes.
+    // Of the builds without it some passed and some crashed, so it does not decide whether the compiler crashes.
     if (anyLacks(passing) && anyLacks(crashing)) return false;
     if (culprits.length === 0) return anyLacks(passing);
     // Other builds only steered the search. A culprit and its parents that all had the submodule prove the answer.

@@ -3,9 +3,12 @@
 //
 //   good ── p ── A ── p ── p ── bad       A brings a failed assertion, and the prebuilt p have no assertions
 //
-// If those passes counted, the search would go to the last gap, and with no recipe it would end there. So a provider
-// counts only once its compiler nearest to the bad end has shown the crash. This file settles that before the search
-// proper, and hands it a question in which the other providers do not exist.
+// If those passes counted, the search would go to the commits after the last p, and with no recipe it would end there.
+// So a provider counts only once its compiler nearest to the bad end has shown the crash. This file settles that before
+// the search proper, and hands it a question in which the other providers do not exist.
+//
+// A symptom that compares the ends cannot judge any compiler until there is a good ref. If none was given, the providers
+// are used untested. The proof is still safe, since it compares only compilers that were had in the same way (narrow.ts).
 import { isCrash } from "../model/diagnosis.js";
 import type { Catalog } from "../model/prebuilt.js";
 import { plain } from "../model/snapshot.js";
@@ -15,6 +18,7 @@ import { criteriaFromEnds } from "./criteria.js";
 import { type Facts, rangeOf } from "./facts.js";
 import { narrowToReleases, prebuiltVerdict } from "./releases.js";
 import { JobsNeeded } from "./request.js";
+import { retryEarlierFailures } from "./retry.js";
 import { type DecisionWithEnds, decideWithOrWithoutGood } from "./step-back.js";
 import type { Criteria } from "./verdict.js";
 import { Verdicts } from "./verdicts.js";
@@ -38,8 +42,8 @@ async function commitsOfRange({ question, history }: Facts): Promise<string[]> {
 async function nearestToBad(facts: ListedFacts, provider: string): Promise<string | undefined> {
   const { question, evidence } = facts;
   const { providers, releases } = question.catalog;
-  // A release is tagged on a branch of its own, so the range does not have it and cannot say how near it is. Releases
-  // come after the range only to give them a place: a provider lists either releases or commits of the trunk.
+  // A release is tagged on a branch of its own, so the range does not have it and cannot say how near it is. A provider
+  // lists either releases or commits of the trunk, never both, so the order of the two lists here does not matter.
   const fromGoodToBad = [
     ...(await commitsOfRange(facts)),
     ...releases.map(({ commit }) => commit),
@@ -141,7 +145,13 @@ export async function decideWithPrebuilt(given: Facts): Promise<DecisionWithEnds
   try {
     const listed = { ...given, question: { ...given.question, catalog } };
     const started = given.evidence.canBuild ? listed : await standInForBadRef(listed, notes);
-    if ("status" in started) return { facts, decision: { conclusion: started }, notes };
+    if ("status" in started) {
+      await retryEarlierFailures(given, undefined, {
+        culprits: [],
+        candidates: [...catalog.providers.keys()],
+      });
+      return { facts, decision: { conclusion: started }, notes };
+    }
     const fromEnds = await criteriaFromEnds((facts = started));
     if (!("status" in fromEnds)) {
       criteria = fromEnds;

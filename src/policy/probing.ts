@@ -64,7 +64,11 @@ function cachedCost({ evidence, criteria }: Verdicts): number {
 /** The edits that each commit of a bisection is built with. */
 const editsOf = (bisection: Bisection, graph: Graph): Edit[] => bisection.snapshot(commitAt(graph, 0)).edits;
 
-/** Undefined unless builds are slow and incremental. With several jobs, nobody knows whose build folder a probe gets. */
+/**
+ * The commits that are quick to build from the last build: no commit between changes a header or a build file, which
+ * `isCostly` tells. Undefined unless builds are slow and incremental. With several jobs, nobody knows whose build folder
+ * a probe gets.
+ */
 function nearLastBuild(
   { question, evidence }: Verdicts,
   bisection: Bisection,

@@ -9,16 +9,19 @@ import type { Conclusion } from "./conclusion.js";
 import { isGuess, type Observation } from "./evidence.js";
 import type { Facts } from "./facts.js";
 import { PATIENCE_MS } from "./repeats.js";
-import { JobsNeeded } from "./request.js";
+import { requireJobs } from "./request.js";
 import { jobToRepeat } from "./trust.js";
 
 export const OVERTURNED =
   "A stored run ended otherwise when it was repeated, so the input must have changed. No earlier run counts.";
 
-/** Asks for jobs, and does not return, if a culprit rests on stored runs that can be repeated without a build. */
-export function recheckEarlierRuns(facts: Facts, { culprits, restsOn, candidates }: Conclusion): void {
+/**
+ * Asks for jobs, and does not return, if the answer rests on stored runs that can be repeated without a build. A test
+ * script that builds the commit itself has no such runs.
+ */
+export function recheckEarlierRuns(facts: Facts, { restsOn, candidates }: Conclusion): void {
   const { question, evidence, cached } = facts;
-  if (culprits.length === 0 || question.isBuiltByTest) return;
+  if (question.isBuiltByTest) return;
   const isAtHand = ({ snapshot }: Observation): boolean =>
     question.ways.length === 0 || cached(snapshot.edits).includes(snapshot.commit);
   const jobs = restsOn
@@ -30,17 +33,10 @@ export function recheckEarlierRuns(facts: Facts, { culprits, restsOn, candidates
       mode: "trusted" as const,
       isRecheck: true,
     }));
-  if (jobs.length === 0) return;
-  const phase = "repeating a run of the stored answer";
-  throw new JobsNeeded({
-    jobs,
-    phase,
-    cancelsOthers: true,
-    candidates: candidates.toReversed(),
-    roundsLeft: null,
-  });
+  requireJobs(jobs, "repeating a run of the stored answer", { candidates: candidates.toReversed() });
 }
 
+/** `program` is what the compiled program did under `--run`. Any other part of a run that decides a verdict belongs here too. */
 function endsAlike(a: Run, b: Run): boolean {
   if (a.kind !== b.kind || (isCrash(a.kind) && !sameCrash(a, b))) return false;
   return a.program?.ending === b.program?.ending && a.program?.output === b.program?.output;

@@ -4,7 +4,8 @@
 //       └ 16.0.6  └ 17.0.6  └ 18.1.8  └ 19.1.7
 //
 // So they are bisected as a list. That 17.0.6 is good does not prove it of the trunk at 17, since a fix may have been
-// backported. Where we can build, the releases therefore only say where to look first.
+// backported. Where we can build, the releases therefore only say where to look first. But if no good ref was given, the
+// last good release becomes the good ref, as if the user had named it.
 import { itemAt } from "../model/invariant.js";
 import type { Catalog } from "../model/prebuilt.js";
 import { plain } from "../model/snapshot.js";

@@ -46,3 +46,13 @@ export class JobsNeeded extends Error {
     super(request.phase);
   }
 }
+
+/** For the checks of an answer that is already found. Asks for the jobs, and returns only if there are none. */
+export function requireJobs(
+  jobs: JobRequest[],
+  phase: string,
+  { candidates, found }: Pick<Request, "candidates" | "found">,
+): void {
+  if (jobs.length > 0)
+    throw new JobsNeeded({ jobs, phase, cancelsOthers: true, candidates, found, roundsLeft: null });
+}

@@ -1,11 +1,11 @@
-// A failure that an earlier run saw may have been the machine's: the network was down, or a package was missing. The
-// user who has fixed that runs the same command again, and must not get the old failure as the answer. So before a run
+// A failure that an earlier search saw may have been the machine's: the network was down, or a package was missing. The
+// user who has fixed that starts crashbisect again, and must not get the old failure as the answer. So before a search
 // ends without a culprit, the failures that stand in its way are tried once more.
 import { testedCommit } from "../model/snapshot.js";
 import type { Conclusion } from "./conclusion.js";
 import { isGuess, type Observation } from "./evidence.js";
 import { type Facts, rangeOf } from "./facts.js";
-import { JobsNeeded } from "./request.js";
+import { requireJobs } from "./request.js";
 import { buildModeFor, jobToRepeat } from "./trust.js";
 import { type Criteria, verdictOrRepeats } from "./verdict.js";
 
@@ -20,9 +20,9 @@ export function isEarlierFailure(seen: Observation, criteria: Criteria | undefin
 export async function retryEarlierFailures(
   facts: Facts,
   criteria: Criteria | undefined,
-  { culprits, candidates }: Conclusion,
+  { culprits, candidates }: Pick<Conclusion, "culprits" | "candidates">,
 ): Promise<void> {
-  // A run with a culprit has an answer, and spends no builds on old failures unless `--retry-failed` asks for that.
+  // A search with a culprit has an answer, and spends no builds on old failures unless `--retry-failed` asks for that.
   if (culprits.length > 0) return;
   const { question, history, evidence } = facts;
   const { index } = await history.graph(rangeOf(question));
@@ -39,13 +39,5 @@ export async function retryEarlierFailures(
       mode: isGuess(seen) ? buildModeFor(facts, seen.snapshot) : ("trusted" as const),
       isRetry: true,
     }));
-  if (jobs.length === 0) return;
-  const phase = "trying again what failed in an earlier run";
-  throw new JobsNeeded({
-    jobs,
-    phase,
-    cancelsOthers: true,
-    candidates: candidates.toReversed(),
-    roundsLeft: null,
-  });
+  requireJobs(jobs, "trying again what failed in an earlier run", { candidates: candidates.toReversed() });
 }

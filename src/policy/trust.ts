@@ -11,10 +11,10 @@ import { shortId } from "../text/format.js";
 import { type Evidence, isGuess, type Observation } from "./evidence.js";
 import type { Facts } from "./facts.js";
 import { PATIENCE_MS } from "./repeats.js";
-import { type JobRequest, JobsNeeded, type Request } from "./request.js";
+import { type JobRequest, type Request, requireJobs } from "./request.js";
 import { type Criteria, verdictOrRepeats } from "./verdict.js";
 
-/** Under `--clean auto`, a clean build that is quicker than this is not worth saving. */
+/** Under `--clean auto`, every build is clean if the first clean one took less than this. */
 export const QUICK_BUILD_MS = 2 * 60_000;
 
 /**
@@ -23,7 +23,7 @@ export const QUICK_BUILD_MS = 2 * 60_000;
  */
 export function buildModeFor({ question, evidence }: Facts, snapshot: Snapshot): BuildMode {
   const seen = evidence.at(snapshot);
-  // Under `--clean always` the evidence uses no guesses, so every build is decided here.
+  // Under `--clean always` the evidence uses no guesses, so every build is a trusted one.
   // Further runs on a trusted compiler must not fall back on a guess that the cache still has.
   if (!evidence.usesGuesses || (seen !== undefined && !isGuess(seen))) return "trusted";
   // A revert that cures is what the answer will rest on, so building it clean at once saves building it twice.
@@ -56,13 +56,13 @@ export function jobToRepeat(
 }
 
 /**
- * Asks for jobs, and does not return, if any of the snapshots' runs were on a guess. `candidates` and `found` only go
- * into the request.
+ * Asks for jobs, and does not return, if any of the snapshots' runs were on a guess. `progress` only goes into the
+ * request.
  */
 export function requireTrusted(
   facts: Facts,
   snapshots: Snapshot[],
-  { candidates, found }: Pick<Request, "candidates" | "found">,
+  progress: Pick<Request, "candidates" | "found">,
 ): void {
   // Only runs are confirmed. A failed build has none, so it is not made again here, even if it is a guess: it makes a
   // commit untestable, but never good or bad. Failures have their own retries. toolchain/run-build.ts builds clean
@@ -70,10 +70,8 @@ export function requireTrusted(
   const guesses = snapshots
     .flatMap((snapshot) => facts.evidence.at(snapshot) ?? [])
     .filter((seen) => isGuess(seen) && seen.runs.length > 0);
-  if (guesses.length === 0) return;
   const jobs = guesses.map((seen) => ({ ...jobToRepeat(facts, seen), mode: "trusted" as const }));
-  const phase = "confirming with a trusted build";
-  throw new JobsNeeded({ jobs, phase, cancelsOthers: true, candidates, found, roundsLeft: null });
+  requireJobs(jobs, "confirming with a trusted build", progress);
 }
 
 /** If one guess was wrong, the others may be too. This says so for the user, or is undefined if none was seen to be. */

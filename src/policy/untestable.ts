@@ -26,7 +26,7 @@ import { narrow } from "./narrow.js";
 import { askForProbes } from "./probing.js";
 import { Verdicts } from "./verdicts.js";
 
-/** Two breakages may overlap, and need a fix each. Every further one costs another search for its edges. */
+/** Two breakages may overlap, and need a fix each. Every further one costs a search for where it starts and ends. */
 const MOST_BORROWED = 2;
 
 interface Stretch {
@@ -130,8 +130,8 @@ function blameEarlierForm(
   const [withFix] = marks([stretch.withFix.snapshot(commit)]);
   if (withFix === "old") return undefined;
   // The fix often changes lines that A added, and then conflicts before A. Its other hunks could still bring the crash,
-  // so they are tried alone. `borrowFix` can skip this step, since its proof needs a parent that is good with the whole
-  // fix. Here the parent is only seen to be good without it.
+  // so they are tried alone. `borrowFix` needs no such `pick-partly`, since its proof has a parent that is good with the
+  // whole fix. Here the parent is only seen to be good without it.
   const whole = fixAlone(stretch, verdicts, "pick");
   const alone = whole.includes("untestable") ? fixAlone(stretch, verdicts, "pick-partly") : whole;
   if (alone.includes("new")) return suspectTheFix(stretch);

@@ -21,12 +21,12 @@ export interface Criteria {
 }
 
 /** The verdicts on a flaky crash rest on their repeats, so those may take longer. */
-const FLAKY_PATIENCE_MS = 30 * 60_000;
+export const FLAKY_PATIENCE_MS = 30 * 60_000;
 
 /**
  * The commits that the answer rests on are run more often than a probe. A crash that shows nine times in ten often
- * looks deterministic at the bad ref, and these repeats are what finds that out. In a proof, a good commit must
- * pass at least this many runs.
+ * looks deterministic at the bad ref, and these repeats are what finds that out. In a proof, a good commit is
+ * asked for this many passes. Fewer do where runs are slow (repeats.ts), or where some show another crash.
  */
 export const PROOF_PASSES = 8;
 /** The runs that a bad commit gets in a proof. One crash is enough, and the other runs show whether it is flaky. */
@@ -51,7 +51,8 @@ export function verdictOrRepeats(
 ): Verdict | Repeats {
   const all = seen?.runs ?? [];
   // One run found that the build lacks a program or a header that the command needs. Its other runs do not count
-  // either. They may have used the machine's installed copy, before reproducer/uses-build.ts knew what to check for.
+  // either. They may have used the machine's installed copy unnoticed: reproducer/uses-build.ts can look for a name only
+  // once an earlier job has shown that the command uses it.
   if (all.some(({ missingCompiler }) => missingCompiler)) return "untestable";
   const badRuns = weighBadRuns(all, judge, badShare, isProof);
   const runs = badRuns === "stalls" ? all.filter((run) => judge.verdictOf(run) !== "bad") : all;
@@ -88,8 +89,8 @@ export function verdictOrRepeats(
   }
 
   // Some runs failed in another way. An ordinary error would only happen again, so it gets no more tries. Another crash
-  // may come and go, so we allow at least twice as many runs as the passes needed. A commit that has never passed is
-  // unlikely to reach a proof's passes, so its tries are counted from a probe's.
+  // may come and go, so we allow at least twice as many runs as the passes needed. For a commit that has never passed,
+  // we aim only for a probe's passes, since it is unlikely to reach a proof's.
   const tries = verdicts.includes("other-crash")
     ? Math.max(crashVaries ? VARYING_CRASH_RUNS : OTHER_CRASH_RUNS, 2 * (passes > 0 ? wanted : forProbe))
     : 1;

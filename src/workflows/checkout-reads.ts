@@ -14,8 +14,7 @@ import type { Search, SearchResult } from "../jobs/run-search.js";
 import type { Reproducer } from "../model/run.js";
 import type { Snapshot } from "../model/snapshot.js";
 import { isLibrary } from "../model/toolchain.js";
-import { type Conclusion, conclusion } from "../policy/conclusion.js";
-import { rangeOf } from "../policy/facts.js";
+import { type Conclusion, withdrawn } from "../policy/conclusion.js";
 import { runOn } from "../reproducer/on-toolchain.js";
 import { withScratch } from "../reproducer/scratch.js";
 import { namedInCheckout, withSwappedFiles } from "../reproducer/swapped-checkout.js";
@@ -90,13 +89,12 @@ export async function checkedAmongOwnFiles(
     const names = await filesThatTurn(check, snapshot, verdict);
     if (names === undefined) continue;
     const some = `${names.slice(0, 5).join(", ")}${names.length > 5 ? " and others" : ""}`;
-    return conclusion("ambiguous", {
-      crash: found.crash,
-      candidates: (await history.graph(rangeOf(question))).commits.toReversed(),
-      reason:
-        `The command reads files of your checkout, and ${shortId(snapshot.commit)} is ${verdict} only with those: not with its own ${some}.\n` +
+    return withdrawn(
+      { question, history },
+      found,
+      `The command reads files of your checkout, and ${shortId(snapshot.commit)} is ${verdict} only with those: not with its own ${some}.\n` +
         "If they are a part of the compiler, have the recipe copy them into $CRASHBISECT_PREFIX, and read them there. If they are your input, name them with `--input`.",
-    });
+    );
   }
   return found;
 }

@@ -70,6 +70,16 @@ test("without a recipe the gap is the answer, around missing builds, and the lin
   expect(blamed(await crashbisectJson(next))).toEqual([world.ids[27]]);
 });
 
+test("compilers that were missing in an earlier search are asked for again", async () => {
+  const world = straight(8, { 5: BUG });
+  let isPublished = false;
+  const bucket = await chromiumOf(world, 2, (at) => (isPublished ? compiler(at >= 5) : null));
+  expect((await run(world, ...fromChromium(bucket))).json.status).toBe("cannot-build");
+  isPublished = true;
+  const { json } = await run(world, ...fromChromium(bucket));
+  expect(json.candidates.toSorted()).toEqual(world.ids.slice(5, 7).sort());
+});
+
 test("a gap of one commit is found without a recipe", async () => {
   const world = straight(8, { 5: BUG });
   const bucket = await chromiumOf(world, 1, (at) => compiler(at >= 5));
