@@ -59,12 +59,9 @@ function indirectFolders(command: Command): string[] {
 
 /** The libraries of `-L. -lfoo`. With LTO, the compiler runs on their code. */
 function librariesOf(command: Command): string[] {
-  const line = command.args
-    .join("\0")
-    .replace(/(^|\0)(-[lL])\0/g, "$1$2")
-    .split("\0");
+  const units = toUnits(command);
   const valuesOf = (option: string): string[] =>
-    line.flatMap((word) => (word.startsWith(option) ? word.slice(option.length) : []));
+    units.flatMap(({ words }) => (words[0]?.startsWith(option) ? words.join("").slice(option.length) : []));
   const names = valuesOf("-l").flatMap((name) =>
     name.startsWith(":") ? name.slice(1) : [`lib${name}.so`, `lib${name}.a`],
   );
@@ -72,6 +69,12 @@ function librariesOf(command: Command): string[] {
   return names.flatMap(
     (name) => folders.map((folder) => resolve(command.cwd, folder, name)).find(isFile) ?? [],
   );
+}
+
+/** What may be a file within an option for the linker or the assembler, as in `-Wl,-T,link.ld` and `-Tlink.ld`. */
+function handedOnFiles({ args, cwd }: Command): string[] {
+  const parts = args.flatMap((word) => (/^-(?:W[al],|T)/.test(word) ? word.split(/[,=@]|(?<![^,])-T/) : []));
+  return parts.map((part) => resolve(cwd, part));
 }
 
 /** Where the command looks for headers, in order, but for the system's folders. */
@@ -210,9 +213,10 @@ export async function inputsOf(
   const found = withComputedIncludes(args, namesIn, follow);
   return {
     unsureFolders: found.folders.length > 0 ? [...new Set([...found.folders, ...folders])].filter(isOwn) : [],
-    unsureFiles: (script ? withoutImplicitOutputs(script.files) : librariesOf(command)).filter(
-      (path) => INPUT_TOO.test(path) && isFile(path) && isInput(path),
-    ),
+    unsureFiles: (script
+      ? withoutImplicitOutputs(script.files).filter((path) => INPUT_TOO.test(path))
+      : [...librariesOf(command), ...handedOnFiles(command)]
+    ).filter((path) => isFile(path) && isInput(path)),
     files: [...new Set([...found.files, ...extra])],
     variables: script?.variables ?? [],
     patterns: script?.patterns ?? [],

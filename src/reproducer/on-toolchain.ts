@@ -138,7 +138,7 @@ export async function runOn(
       return { run: withRepositoryPaths(run, unviewed), output: unviewed(output) };
     });
   }
-  const carried = await carryFiles(toolchain, reproducer.conditions.reading);
+  const carried = await carryFiles(toolchain, reproducer);
   const ownPaths = reproducer.ownPaths.filter((path) => !carried.includes(path));
   const command = bind({ ...reproducer, ownPaths }, toolchain);
   if (typeof command !== "string") {

@@ -13,13 +13,14 @@ import { howToGet } from "../system/tools.js";
 import { noteBuildSpecificOptions, usesBuildVariable, withoutPrecompiledHeader } from "./build-specific.js";
 import { findCommitFolders } from "./checkout-folders.js";
 import { withCheckoutVariables } from "./checkout-variables.js";
+import { editedPaths } from "./edited-paths.js";
 import { fingerprint } from "./fingerprint.js";
 import { pathInRepository, pathsOf } from "./library-paths.js";
 import { isRunnable } from "./on-toolchain.js";
 import { planLibraryView } from "./plan-library-view.js";
 import { hasShebang } from "./script-files.js";
 import { atRepositoryRoot, requireRunScript, requireScript, withoutProducts } from "./test-script.js";
-import { editedPaths, untrackedPaths } from "./untracked-paths.js";
+import { untrackedPaths } from "./untracked-paths.js";
 
 export function requireRunnable(command: Command): void {
   if (isRunnable(command) || usesBuildVariable(command.program)) return;

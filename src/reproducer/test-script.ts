@@ -1,19 +1,20 @@
 // `--test`: a script that was written for `git bisect run` must work unchanged.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { copyFile, mkdir, rm, utimes } from "node:fs/promises";
+import { chmod, copyFile, mkdir, rm, utimes } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
 import { InputError } from "../model/errors.js";
 import { itemAt } from "../model/invariant.js";
-import type { Conditions, Reading } from "../model/run.js";
+import type { Conditions, Reproducer } from "../model/run.js";
 import type { Toolchain } from "../model/toolchain.js";
 import { digestFile } from "../system/digest.js";
 import { isFile, within } from "../system/files.js";
 import { wordsOf } from "../text/quote.js";
+import { differingFiles, editedPaths, uncommittedEdits } from "./edited-paths.js";
 import { isProduct, SCRIPT_NAME } from "./products.js";
 import { isInterpreter } from "./script-files.js";
-import { editedPaths, untrackedPaths } from "./untracked-paths.js";
+import { untrackedPaths } from "./untracked-paths.js";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const PATH_LIKE = /[\w.][\w./+@-]{0,300}/g;
@@ -121,6 +122,17 @@ export async function withoutProducts(paths: string[], { git, root }: Repository
   );
 }
 
+/** Such a script may be the user's test, which must stay as it is, or a part of the build, which must follow the commit. */
+async function refuseEditedScripts(paths: string[], repository: Repository, ends: string[]): Promise<void> {
+  const scripts = paths.filter((name) => scriptText(join(repository.root, name)) !== undefined);
+  const [script] = (await uncommittedEdits(scripts, repository, ends)).changing;
+  if (script === undefined) return;
+  throw new InputError(
+    `You have edited the script ${script}, and the commits to be tested may have other versions of it.`,
+    `If it is your test, add \`--input ${script}\`, and every commit gets your copy. Otherwise stash the edits.`,
+  );
+}
+
 /**
  * Under git, a script sees the user's uncommitted files at every commit, and those beside the repository. Of these we
  * take the ones that it names, and those of `--input`. What a build made is left out, since it would stand in for the commit's own.
@@ -142,33 +154,18 @@ async function filesToCarry(
     paths.length > 0 && hasCheckout
       ? (await git(["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths])).split("\0")
       : [];
-  // `ls-files --modified` would miss an edit that is staged.
-  const edited = async (paths: string[]): Promise<string[]> =>
-    paths.length > 0 && hasCheckout
-      ? (
-          await git([
-            "--literal-pathspecs",
-            "diff",
-            "--name-only",
-            "--no-renames",
-            "-z",
-            "HEAD",
-            "--",
-            ...paths,
-          ])
-        ).split("\0")
-      : [];
   const given = inputs.filter((path) => isAbsolute(path) && within(root, path) !== null);
-  const asked = [...(await listed(given, "--others")), ...(await edited(given))].filter((name) =>
-    isFile(join(root, name)),
-  );
-  const isScript = (name: string): boolean => scriptText(join(root, name)) !== undefined;
-  const others = inside.filter((name) => !isScript(name) && !asked.includes(name));
+  const asked = [
+    ...(await listed(given, "--others")).filter((name) => isFile(join(root, name))),
+    ...(await differingFiles(given, repository, "HEAD")),
+  ];
+  const untracked = await untrackedPaths(command, repository, ends, []);
+  const others = inside.filter((name) => !asked.includes(name) && !untracked.includes(name));
+  await refuseEditedScripts(others, repository, ends);
   const own = [
     ...(await listed(inside, "--others", "--exclude-standard")),
-    ...(await edited(inside)).filter(isScript),
     ...(await editedPaths(others, repository, ends, notes)),
-    ...(await untrackedPaths(command, repository, ends, [])),
+    ...untracked,
   ];
   // The worktree's own neighbours are the sources and the build folder.
   return [...asked, ...named.filter((name) => own.includes(name) || /^\.\.\/(?!src\/|build\/)/.test(name))];
@@ -200,14 +197,17 @@ export async function atRepositoryRoot(
   };
 }
 
-/** Whether a link on the way leads out of the slot. The folder need not exist yet. */
-function isOutsideSlot(folder: string, worktree: string): boolean {
-  if (!existsSync(folder)) return isOutsideSlot(dirname(folder), worktree);
-  return within(dirname(realpathSync(worktree)), realpathSync(folder)) === null;
+/** Whether a link on the way leads out of the slot. The path need not exist yet. */
+function isOutsideSlot(path: string, worktree: string): boolean {
+  if (!existsSync(path)) return isOutsideSlot(dirname(path), worktree);
+  return within(dirname(realpathSync(worktree)), realpathSync(path)) === null;
 }
 
 /** Copies the user's files into a commit's worktree. Returns their paths from its root. */
-export async function carryFiles({ library }: Toolchain, reading: Reading | undefined): Promise<string[]> {
+export async function carryFiles(
+  { library }: Toolchain,
+  { command: { program }, conditions: { reading } }: Pick<Reproducer, "command" | "conditions">,
+): Promise<string[]> {
   if (library === undefined || reading?.carried === undefined) return [];
   const names = Object.keys(reading.carried);
   for (const name of names) {
@@ -221,6 +221,12 @@ export async function carryFiles({ library }: Toolchain, reading: Reading | unde
     await copyFile(join(library.repo, name), copy);
     // It may be a generated source, which make must take for older than the commit's files.
     await utimes(copy, LONG_AGO, LONG_AGO);
+  }
+  // The commit may have the same script, but without the user's `chmod +x`.
+  for (const name of [...names, ...(program.includes("/") ? [program] : [])]) {
+    const [original, copy] = [join(library.repo, name), join(library.worktree, name)];
+    if (isFile(original) && isFile(copy) && !isOutsideSlot(copy, library.worktree))
+      await chmod(copy, statSync(original).mode);
   }
   return names;
 }

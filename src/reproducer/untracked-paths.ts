@@ -5,7 +5,7 @@ import type { Repository } from "../git/repository.js";
 import { submodulesOf } from "../git/submodules.js";
 import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
-import { isFile, within } from "../system/files.js";
+import { within } from "../system/files.js";
 import { pathInRepository, pathsOf } from "./library-paths.js";
 
 /** What each path is at each of `ends`: `blob`, `tree`, or neither. Those in a submodule are left out. */
@@ -56,32 +56,4 @@ export async function untrackedPaths(
     return isAddedLater || !isTracked(atBad);
   });
   return own.map(([path]) => path);
-}
-
-/**
- * Those of the tracked paths whose uncommitted edits `git bisect` would take along, since the file is the same at
- * `ends`. An edit of any other would hide what the commits did to the file, so it is not used, and a note says that.
- */
-export async function editedPaths(
-  paths: string[],
-  { git, root }: Repository,
-  ends: string[],
-  notes: string[],
-): Promise<string[]> {
-  const files = [...new Set(paths)].filter((path) => isFile(join(root, path)));
-  if (files.length === 0 || !existsSync(join(root, ".git"))) return [];
-  const differing = async (...commits: string[]): Promise<string[]> =>
-    (await git(["--literal-pathspecs", "diff", "-z", "--name-only", ...commits, "--", ...files])).split("\0");
-  const edited = (await differing("HEAD")).filter((path) => files.includes(path));
-  if (edited.length === 0) return [];
-  // Without a good ref, any file may differ in the commits that the search goes back to.
-  const changing =
-    ends.length < 2 ? edited : (await Promise.all(ends.map((end) => differing(end, "HEAD")))).flat();
-  for (const path of edited)
-    notes.push(
-      changing.includes(path)
-        ? `Your uncommitted edits of \`${path}\` are not used, since they could hide a commit's change of it. If it is your test, name an untracked copy.`
-        : `Your uncommitted edits of \`${path}\` are used at every commit.`,
-    );
-  return edited.filter((path) => !changing.includes(path));
 }

@@ -6,20 +6,19 @@
 //
 // To find that out, the script runs once more with decoys in place of the build, which note that they were started.
 import { readFileSync, statSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { sameCrash } from "../diagnosis/same-crash.js";
 import { isCrash } from "../model/diagnosis.js";
 import type { Reproducer, Run } from "../model/run.js";
 import type { Toolchain } from "../model/toolchain.js";
 import { isFile, namesIn, within } from "../system/files.js";
-import { launchedWords, quote } from "../text/quote.js";
+import { launchedWords } from "../text/quote.js";
 import { usesBuildVariable } from "./build-specific.js";
+import { withDecoys } from "./decoys.js";
 import { LARGEST_SCANNED } from "./input-files.js";
 import { installedHeaders } from "./installed-headers.js";
 import { helpersFromPath } from "./installed-helpers.js";
 import { bind, isRunnable, runOn } from "./on-toolchain.js";
-import { withScratch } from "./scratch.js";
 
 export interface CheckedRuns {
   runs: Run[];
@@ -38,7 +37,8 @@ function namesBuild({ command, watched = {} }: Reproducer): boolean {
   return words.some(usesBuildVariable) || Object.keys(watched).some(mentions);
 }
 
-function endsAlike(a: Run, b: Run): boolean {
+/** Unlike a verdict, this tells two ordinary errors apart, since a failing decoy would cause one. */
+function isUnchanged(a: Run, b: Run): boolean {
   if (a.kind !== b.kind || a.exitCode !== b.exitCode) return false;
   return isCrash(a.kind) ? sameCrash(a, b) : a.message === b.message;
 }
@@ -55,33 +55,18 @@ function asUnusable(runs: Run[], message: string, missingCompiler?: true): Run[]
   return runs.map(({ durationMs, peakMemoryBytes }) => ({ ...failure, durationMs, peakMemoryBytes }));
 }
 
-/** A Makefile may ask for the compiler's version and then do nothing. Such a call is no use of the build. */
-const QUERIES =
-  "--version | -v | -V | --help | -dumpversion | -dumpfullversion | -dumpmachine | -print-* | --print-*";
-
-function decoyScript(real: string, mark: string): string {
-  const answer = `[ $# != 1 ] || case $1 in ${QUERIES}) exec ${quote([real])} "$1" ;; esac`;
-  return `#!/bin/sh\n${answer}\n: >${quote([mark])}\nexit 1\n`;
-}
-
-function runWithDecoys(
-  bin: string,
+async function runWithDecoys(
+  real: string,
   names: string[],
   { compiler }: Toolchain,
   reproducer: Reproducer,
   signal: AbortSignal,
 ): Promise<{ run: Run; started: string[] }> {
-  return withScratch(reproducer.conditions, async (folder) => {
-    const [decoys, marks] = [join(folder, "bin"), join(folder, "started")];
-    await Promise.all([mkdir(decoys), mkdir(marks)]);
-    for (const name of names)
-      await writeFile(join(decoys, name), decoyScript(join(bin, name), join(marks, name)), {
-        mode: 0o755,
-      });
-    const decoy = { prefix: folder, compiler: compiler && join(decoys, basename(compiler)) };
-    const { run } = await runOn(decoy, reproducer, { signal, wantsStack: () => false });
-    return { run, started: await namesIn(marks) };
+  const { result, started } = await withDecoys({ names, real }, reproducer.conditions, (bin) => {
+    const decoy = { prefix: dirname(bin), compiler: compiler && join(bin, basename(compiler)) };
+    return runOn(decoy, reproducer, { signal, wantsStack: () => false });
   });
+  return { run: result.run, started };
 }
 
 async function checkHeaders(
@@ -165,7 +150,7 @@ export async function checkUseOfBuild(
   const mayBeStale = seen.kind === "pass" && lacking.length === 0;
   if (uses !== undefined && installed === undefined && !mayBeStale) return { runs };
   const { run, started } = await runWithDecoys(bin, names, toolchain, reproducer, signal);
-  if (started.length > 0 || !endsAlike(run, seen)) return { runs, uses: uses ? undefined : started };
+  if (started.length > 0 || !isUnchanged(run, seen)) return { runs, uses: uses ? undefined : started };
   if (installed !== undefined)
     return {
       runs: asUnusable(

@@ -122,6 +122,10 @@ test.each([
   ["gcc -Wp,-DX,-Iinc -c a.c", "inc/h.h"],
   ["gcc --sysroot=root -c a.c", "root/usr/include/h.h"],
   ["gcc a.c -L lib -lfoo", "lib/libfoo.a"],
+  ["gcc a.c -Llib -l foo", "lib/libfoo.a"],
+  ["gcc a.c -Wl,-T,link.ld", "link.ld"],
+  ["gcc a.c -Wl,-z,now,--version-script=v.txt", "v.txt"],
+  ["gcc a.c -Tlink.ld", "link.ld"],
   ["make -B", "../cases/linked.c"],
 ])("for `%s`, an edit of %s makes another input", async (line, file) => {
   const [program, ...args] = line.split(" ");
@@ -148,4 +152,14 @@ test("a stored answer does not outlive the edit of an input that nothing names",
   const builds = world.builds();
   expect(blamed(await runOn("two"))).toEqual([world.ids[4]]);
   expect(world.builds()).toEqual(builds);
+});
+
+test("nor does the stored answer that the bad ref passes", async () => {
+  const world = straight(4, { 2: { "passes/5-one.sh": crashIn("Folder", 'grep -q one "$HOME/case"') } });
+  const runOn = (word) => {
+    writeFiles(world.home, { case: word });
+    return world.run(["--no-reduce"], { env: { HOME: world.home } });
+  };
+  expect((await runOn("harmless")).json.status).toBe("not-reproduced");
+  expect(blamed(await runOn("one"))).toEqual([world.ids[2]]);
 });

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diagnoseTest } from "../../src/diagnosis/test-result.js";
@@ -11,13 +11,14 @@ import { optionsFor } from "./support.js";
 const WRONG = { "passes/5-fold.sh": "echo 41\n" };
 
 /** Runs `./t.sh` from the user's checkout, and leaves the building to it. */
-const bisectFromCheckout = (world, command = "./t.sh") =>
+const bisectFromCheckout = (world, command = "./t.sh", options = {}) =>
   bisect({
     ...optionsFor(world),
     build: undefined,
     test: true,
     cwd: join(world.home, "repo"),
     command,
+    ...options,
   });
 
 test.each([
@@ -197,6 +198,36 @@ test("a silent failure after the revert does not make a second culprit of the fi
   writeFiles(world.home, { "t.sh": '#!/bin/sh\nsaid=$(shcc) && [ "$said" != 41 ] || exit 1\n' });
   const { culprits } = await bisect({ ...optionsFor(world), test: true, reduce: false, command: "./t.sh" });
   expect(culprits).toMatchObject([{ commit: world.ids[1], revert: "not-tried" }]);
+});
+
+function withChangingScript() {
+  const flags = (text) => ({ "flags.sh": `#!/bin/sh\necho ${text}\n` });
+  const world = straight(6, { 2: WRONG, 4: flags("on") }, { files: flags("off") });
+  const repo = join(world.home, "repo");
+  const script = 'sh make.sh bin || exit 125\n[ "$(sh flags.sh)$(bin/shcc)" != on41 ]\n';
+  writeFiles(repo, { "t.sh": script });
+  return { world, repo };
+}
+
+test("a new mode of a tracked script does not hide the commit that changes it", async () => {
+  const { world, repo } = withChangingScript();
+  chmodSync(join(repo, "flags.sh"), statSync(join(repo, "flags.sh")).mode ^ 0o111);
+  expect((await bisectFromCheckout(world, "sh t.sh")).culprits).toMatchObject([{ commit: world.ids[4] }]);
+});
+
+test("an edit of a script that the commits change too is refused, unless it is an --input", async () => {
+  const { world, repo } = withChangingScript();
+  writeFiles(repo, { "flags.sh": "#!/bin/sh\n# mine\necho on\n" });
+  await expect(bisectFromCheckout(world, "sh t.sh")).rejects.toThrow("--input flags.sh");
+  const asInput = await bisectFromCheckout(world, "sh t.sh", { input: [join(repo, "flags.sh")] });
+  expect(asInput.culprits).toMatchObject([{ commit: world.ids[2] }]);
+});
+
+test("a tracked script that only the user has made executable can be started", async () => {
+  const script = '# no mode\nsh make.sh bin || exit 125\n[ "$(bin/shcc)" != 41 ]\n';
+  const world = straight(4, { 2: WRONG }, { files: { "t.sh": script } });
+  chmodSync(join(world.home, "repo/t.sh"), 0o755);
+  expect((await bisectFromCheckout(world)).culprits).toMatchObject([{ commit: world.ids[2] }]);
 });
 
 test("a staged edit of the script is used at every commit", async () => {

@@ -217,6 +217,22 @@ test("a crash without a stack is bisected again once its reproducer is replaced"
   expect((await world.night(5, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [3] });
 });
 
+test("two reproducers that differ only in a file that they do not name get their own culprits", async () => {
+  const crashOn = (word) => ({ [`passes/5-${word}.sh`]: `! grep -qs ${word} hidden || kill -SEGV $$\n` });
+  const world = straight(5, { 1: crashOn("one"), 3: crashOn("two") });
+  for (const name of ["one", "two"])
+    writeFiles(join(world.home, "corpus"), {
+      [`${name}/a.c`]: "",
+      [`${name}/hidden`]: name,
+      [`${name}.toml`]: `command = "gcc -c a.c"\ncwd = "${name}"`,
+    });
+  const asGcc = { ...world, build: `${world.build}; cd "$CRASHBISECT_PREFIX/bin"; mv shcc gcc` };
+  const words = [...nightlyWords(asGcc, world.ids[4]), "--good", "old"];
+  const { json } = await crashbisectJson(words, { cwd: world.home });
+  const culprits = json.results.map(({ name, culprits }) => [name, culprits.map(({ commit }) => commit)]);
+  expect(Object.fromEntries(culprits)).toEqual({ one: [world.ids[1]], two: [world.ids[3]] });
+});
+
 test("a known crash gets its culprit anew, with no alert, once the branch has lost the old one", async () => {
   const world = nights({ 1: BUG });
   expect((await world.night(2, ["--good", "old"])).brief).toMatchObject({ state: "new", culprits: [1] });

@@ -4,6 +4,7 @@ import { stringify } from "smol-toml";
 import type { Command } from "../../model/command.js";
 import type { Diagnosis, Kind } from "../../model/diagnosis.js";
 import { InputError } from "../../model/errors.js";
+import type { Reproducer } from "../../model/run.js";
 import { commandFrom } from "../../reproducer/from-settings.js";
 import { resolveSettings } from "../../settings/resolve.js";
 import { readScenario } from "../../settings/scenario.js";
@@ -93,6 +94,24 @@ export async function readCorpus(folder: string, night: Options): Promise<Corpus
       return { name, file, settings, ...(await commandFrom(settings, () => undefined)) };
     },
   );
+}
+
+/**
+ * A reproducer's key leaves out its folder, so that a corpus may move. Two with one key in different folders may differ
+ * in a file that we do not know them to read, and one would get the other's culprit. So their names tell them apart.
+ */
+export function withOwnKeys<T extends { name: string; reproducer: Reproducer }>(members: T[]): T[] {
+  const folders = new Map<string, Set<string>>();
+  for (const { key, command } of members.map(({ reproducer }) => reproducer))
+    folders.set(key, (folders.get(key) ?? new Set<string>()).add(command.cwd));
+  return members.map((member) => {
+    const { name, reproducer } = member;
+    if (folders.get(reproducer.key)?.size === 1) return member;
+    return {
+      ...member,
+      reproducer: { ...reproducer, key: digest([reproducer.key, name]), releasedKey: undefined },
+    };
+  });
 }
 
 /** The same `identity` gives the same name, so a crash is not added twice. */

@@ -18,7 +18,7 @@ import { type BuildPlan, planBuilds } from "../build-plan.js";
 import { findRepository } from "../find-repository.js";
 import { withJobContext } from "../job-context.js";
 import { refFor } from "../version-refs.js";
-import { type CorpusFile, forEachFile, readCorpus } from "./corpus.js";
+import { type CorpusFile, forEachFile, readCorpus, withOwnKeys } from "./corpus.js";
 import { testNight } from "./run-corpus.js";
 import type { CorpusEntry } from "./searches.js";
 import { clearIfSettled, markSettled, requireOwnSettled } from "./settled.js";
@@ -70,7 +70,7 @@ async function prepareCorpus(
       [],
     ),
   }));
-  return { tip, plan, prepared };
+  return { tip, plan, prepared: withOwnKeys(prepared) };
 }
 
 /** Refuses, before any work, if a name that the night needs is taken. */
