@@ -2,6 +2,7 @@
 // the end, and must come to the same answer.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { BisectRecord } from "../policy/bisection.js";
 import { remove } from "../system/files.js";
 import { lines } from "./client.js";
@@ -36,7 +37,8 @@ export async function gitAgrees({ dir, git }: Clone, record: BisectRecord): Prom
   // An earlier search may have left refs to commits that a force-push has since removed.
   await remove(join(dir, "refs/bisect"));
   await writeFile(file, bisectLog(record));
-  await writeFile(join(dir, "HEAD"), `${record.news[0]}\n`);
+  // Other git commands run in the clone meanwhile, and would take it for no repository while HEAD is empty.
+  await writeFileAtomic(join(dir, "HEAD"), `${record.news[0]}\n`, { fsync: false });
   // It exits 2 when only skipped commits are left.
   await git(["bisect", "replay", file], { okExits: [1, 2] });
   const range = [`refs/bisect/${newer}`, "--not", `--glob=refs/bisect/${older}-*`];
