@@ -23,7 +23,10 @@ export const COMPILER_VARIABLES = [
   ...["RUSTFLAGS", "RUST_MIN_STACK", "GOFLAGS", "GOOS", "GOARCH", "GOEXPERIMENT", "PYTHONPATH"],
 ];
 
-/** Build tools read these, though no recipe names them. */
+/** These choose the host compiler and its options. */
+export const BUILD_VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"];
+
+/** Build tools read these too, though no recipe names them. */
 export const BUILD_TOOL_VARIABLE =
   /^(CMAKE_(?!BUILD_PARALLEL)\w+|CONFIG_SITE|FC|FFLAGS|LIBS|PKG_CONFIG_\w+|RUSTFLAGS|GOFLAGS)$/;
 

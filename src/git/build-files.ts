@@ -17,15 +17,15 @@ const BUILD_FILES = [
 ];
 
 /**
- * A hash of the variables that the commit's build files name, and of the tags if they or the recipe could ask
- * `git describe`. Only the top two levels of folders are read, which is quick in a repository of any size.
+ * The variables that the commit's build files name. `hash` covers their values, and the tags if those files or the
+ * recipe could ask `git describe`. Only the top two levels of folders are read, which is quick in a repository of any size.
  */
 export async function surroundingsOf(
   { git }: Repository,
   commit: string,
   recipe: string,
   variables: Record<string, string | undefined>,
-): Promise<string> {
+): Promise<{ named: string[]; hash: string }> {
   const words = ["describe", ...Object.keys(variables)].flatMap((word) => ["-e", word]);
   const paths = BUILD_FILES.flatMap((name) => [`:(top,glob)${name}`, `:(top,glob)*/${name}`]);
   const printed = await git([
@@ -49,8 +49,9 @@ export async function surroundingsOf(
   });
   const named = lines(printed);
   const readsTags = named.includes("describe") || /\bdescribe\b/.test(recipe);
-  return digest([
+  const hash = digest([
     valuesOf(named, variables),
     readsTags && (await git(["for-each-ref", `--merged=${commit}`, "refs/tags"])),
   ]);
+  return { named, hash };
 }

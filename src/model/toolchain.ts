@@ -22,6 +22,8 @@ export interface Recipe {
   preset?: { releasedScript: string };
   /** Identifies what the repository's own build files may read from outside the commit, such as variables and tags. */
   surroundings?: string;
+  /** Variables that the build reads and that lead into the user's checkout: see reproducer/worktree-variables.ts. */
+  checkoutVariables?: string[];
 }
 
 export function isLibrary({ build, fetch, prebuilt }: Recipe): boolean {
@@ -94,6 +96,8 @@ export interface Toolchain {
   library?: { worktree: string; repo: string };
   /** Its programs are those that the test script makes in that worktree. */
   isBuiltByTest?: boolean;
+  /** For that script: `Recipe.checkoutVariables`. */
+  checkoutVariables?: string[];
 }
 
 /** What came of one attempt to get a toolchain. */

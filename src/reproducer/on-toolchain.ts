@@ -9,6 +9,7 @@ import type { Command } from "../model/command.js";
 import { itemAt } from "../model/invariant.js";
 import type { Reproducer, Run } from "../model/run.js";
 import type { Toolchain } from "../model/toolchain.js";
+import { carryFiles } from "./carried-files.js";
 import { withCommitFolders } from "./checkout-folders.js";
 import { intoWorktree } from "./library-paths.js";
 import { inLibraryView } from "./library-view.js";
@@ -17,7 +18,7 @@ import { withOwnLinker } from "./own-linker.js";
 import { withOwnResources } from "./resource-dir.js";
 import { runOnce, type RunOptions } from "./run.js";
 import { withScratch } from "./scratch.js";
-import { carryFiles } from "./test-script.js";
+import { variablesForWorktree } from "./worktree-variables.js";
 
 export function isRunnable({ program, cwd, env }: Command): boolean {
   const name = program.includes("/") ? resolve(cwd, program) : program;
@@ -92,6 +93,16 @@ function withOurVariables(command: Command, { prefix, compiler, library }: Toolc
   };
 }
 
+/** A test script that builds the commit gets the variables that a recipe would. */
+function withBuildVariables(
+  command: Command,
+  { library, isBuiltByTest, checkoutVariables }: Toolchain,
+): Command {
+  if (!isBuiltByTest || library === undefined) return command;
+  const changed = variablesForWorktree(checkoutVariables, { ...process.env, ...command.env }, library);
+  return { ...command, env: { ...command.env, ...changed } };
+}
+
 /** The command to run with this toolchain, or a sentence on what the build lacks for it. */
 export function bind(
   { command, ownPaths, commitFolders }: Pick<Reproducer, "command" | "ownPaths" | "commitFolders">,
@@ -99,7 +110,7 @@ export function bind(
 ): Command | string {
   const { prefix, compiler, worktree, library } = toolchain;
   const own = commitFolders && worktree ? withCommitFolders(command, commitFolders, worktree) : command;
-  const placed = library ? intoWorktree(command, library, ownPaths) : own;
+  const placed = library ? withBuildVariables(intoWorktree(command, library, ownPaths), toolchain) : own;
   const filled = withOwnLibraries(withOurVariables(placed, toolchain), toolchain);
   if (prefix === undefined) return filled;
   if (filled.program === placed.program) return withBuiltProgram(filled, prefix, compiler);

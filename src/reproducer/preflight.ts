@@ -11,6 +11,7 @@ import { isLibrary, type Recipe } from "../model/toolchain.js";
 import { digest } from "../system/digest.js";
 import { howToGet } from "../system/tools.js";
 import { noteBuildSpecificOptions, usesBuildVariable, withoutPrecompiledHeader } from "./build-specific.js";
+import { atRepositoryRoot, withoutProducts } from "./carried-files.js";
 import { findCommitFolders } from "./checkout-folders.js";
 import { withCheckoutVariables } from "./checkout-variables.js";
 import { editedPaths } from "./edited-paths.js";
@@ -19,7 +20,7 @@ import { pathInRepository, pathsOf } from "./library-paths.js";
 import { isRunnable } from "./on-toolchain.js";
 import { planLibraryView } from "./plan-library-view.js";
 import { hasShebang } from "./script-files.js";
-import { atRepositoryRoot, requireRunScript, requireScript, withoutProducts } from "./test-script.js";
+import { refuseTidying, requireRunScript, requireScript } from "./test-script.js";
 import { untrackedPaths } from "./untracked-paths.js";
 
 export function requireRunnable(command: Command): void {
@@ -155,5 +156,6 @@ export const prepareReproducer: typeof checkedReproducer = async (typed, conditi
     ? await atRepositoryRoot(command, conditions, plan.repository, ends, notes)
     : { command, conditions };
   if (conditions.wrap === undefined) requireScript(test.command);
+  if (!isLibrary(plan.recipe)) await refuseTidying(command, plan.repository);
   return checkedReproducer(test.command, test.conditions, plan, ends, notes);
 };

@@ -4,7 +4,7 @@ import { stat } from "node:fs/promises";
 import { arch, platform } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { OURS } from "../command/script-paths.js";
-import { BUILD_TOOL_VARIABLE, valuesOf } from "../command/variables.js";
+import { BUILD_TOOL_VARIABLE, BUILD_VARIABLES, valuesOf } from "../command/variables.js";
 import type { ProviderIdentity, Recipe, Way } from "../model/toolchain.js";
 import { capture } from "../system/capture.js";
 import { digest } from "../system/digest.js";
@@ -14,7 +14,6 @@ import { hashesOf, namedInputs } from "../system/watched.js";
 import { stampOfTree } from "./references.js";
 import { releasedKey } from "./released-key.js";
 
-const BUILD_VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"];
 /** A project's build files call these, though no recipe names them. */
 const HOST_TOOLS =
   "as ld bison yacc flex lex m4 gperf re2c python3 perl rustc go ocamlopt ghc zig llvm-config";

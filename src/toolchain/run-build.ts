@@ -7,6 +7,7 @@ import { z } from "zod";
 import { essence } from "../diagnosis/same-crash.js";
 import { checkOut, productsIn } from "../git/checkout.js";
 import { required } from "../model/invariant.js";
+import { variablesForWorktree } from "../reproducer/worktree-variables.js";
 import { digest } from "../system/digest.js";
 import { namesIn, readJson, remove, writeJson } from "../system/files.js";
 import { usableMemoryBytes } from "../system/platform.js";
@@ -70,6 +71,11 @@ export async function runBuild(
   for (let jobs = lessons.jobs; ;) {
     const env = {
       ...ccache,
+      ...variablesForWorktree(
+        settings.recipe.checkoutVariables,
+        { ...process.env, ...ccache },
+        { ...settings, ...slot },
+      ),
       // In its direct mode ccache checks the headers that were read last time, and misses a new one that hides one of them.
       ...(mustBeClean(order) || (isClean && !settings.recipe.preset) ? { CCACHE_NODIRECT: "1" } : {}),
       CRASHBISECT_BUILD_DIR: slot.buildDir,

@@ -1,5 +1,5 @@
 // Settles how commits are built, and checks before any build that it can be done.
-import { lastingVariables } from "../command/variables.js";
+import { BUILD_VARIABLES, lastingVariables, variablesNamedIn } from "../command/variables.js";
 import { surroundingsOf } from "../git/build-files.js";
 import { readPatch } from "../git/patch-file.js";
 import type { Repository } from "../git/repository.js";
@@ -10,6 +10,7 @@ import { InputError } from "../model/errors.js";
 import { itemAt } from "../model/invariant.js";
 import type { Patch } from "../model/snapshot.js";
 import type { Recipe } from "../model/toolchain.js";
+import { leadingIntoCheckout } from "../reproducer/worktree-variables.js";
 import type { Settings } from "../settings/types.js";
 import { requireTools } from "../system/tools.js";
 import { namedInputs } from "../system/watched.js";
@@ -24,6 +25,22 @@ export interface BuildPlan {
   patches: Patch[];
   /** If its build failed, it is tried again on every run: nothing goes on without it, and the machine may have been fixed. */
   bad: string;
+}
+
+async function readByBuildFiles(
+  repository: Repository,
+  bad: string,
+  build: string,
+): Promise<Pick<Recipe, "surroundings" | "checkoutVariables">> {
+  const names = lastingVariables(process.env);
+  const variables = Object.fromEntries(names.map((name) => [name, process.env[name]]));
+  const { named, hash } = await surroundingsOf(repository, bad, build, variables);
+  // A recipe that names the variable may take a file from the checkout on purpose, such as a newer Makefile.
+  const inRecipe = variablesNamedIn(build, process.env);
+  const read = names.filter(
+    (name) => BUILD_VARIABLES.includes(name) || (named.includes(name) && !inRecipe.includes(name)),
+  );
+  return { surroundings: hash, checkoutVariables: leadingIntoCheckout(read, process.env, repository.root) };
 }
 
 export async function planBuilds(
@@ -64,9 +81,6 @@ export async function planBuilds(
   const patches = await Promise.all(settings.patches.map((name) => readPatch(repository, name)));
   const submodules = await selectSubmodules(repository, settings.submodules, bad);
   namedInputs(settings.buildInputs, "--build-input");
-  const variables = Object.fromEntries(
-    lastingVariables(process.env).map((name) => [name, process.env[name]]),
-  );
   return {
     repository,
     recipe: {
@@ -79,10 +93,7 @@ export async function planBuilds(
       inputs: settings.buildInputs,
       preset: made && { releasedScript: made.releasedScript },
       ...(isBuiltByTest && { isBuiltByTest }),
-      surroundings:
-        build === undefined && !isBuiltByTest
-          ? undefined
-          : await surroundingsOf(repository, bad, build ?? "", variables),
+      ...((build !== undefined || isBuiltByTest) && (await readByBuildFiles(repository, bad, build ?? ""))),
     },
     summary: made?.summary,
     patches,

@@ -54,6 +54,10 @@ export async function checkInput(
   if (settings.expect === "slowdown") await requireTools(["bash"]);
   notes.push(...(await warningOnProgram(reproducer)));
   if (plan.summary !== undefined) notes.push(`The preset builds ${plan.summary}.`);
+  for (const name of plan.recipe.checkoutVariables ?? [])
+    notes.push(
+      `\`$${name}\` leads into your checkout. A build gets the commit's own files there, where it has them.`,
+    );
   notes.forEach(notify);
   return { plan, ends, listed, reproducer, expected, skip, notes };
 }

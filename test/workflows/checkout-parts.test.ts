@@ -111,3 +111,43 @@ test("without a build, a helper that the checkout's PATH finds follows the commi
   const env = { PATH: `${world.home}/repo/bin:${process.env.PATH}` };
   expect(blamed(await withoutBuild(world, ["repo/bin/mycc", "a.c"], env))).toEqual([world.ids[3]]);
 });
+
+/** Commit 1 makes the build add a pass from `gen`, and commit 3 breaks that pass. */
+const withGenerator = (line) =>
+  straight(
+    5,
+    {
+      1: { "generate.mk": `${line} >passes/5-made.sh\n` },
+      3: { "gen/emit": "#!/bin/sh\necho 'kill -SEGV $$'\n" },
+    },
+    { files: { "gen/emit": "#!/bin/sh\n", "generate.mk": "" } },
+  );
+
+test.each([
+  ["PATH", "emit", (gen) => `${gen}:${process.env.PATH}`],
+  ["GENERATORS", '"${GENERATORS:-gen}/emit"', (gen) => gen],
+  ["CPPFLAGS", '"${CPPFLAGS#* -I}/emit"', (gen) => `-DX -I${gen}`],
+])("a build gets the commit's own files where %s leads into the checkout", async (name, line, valueOf) => {
+  const world = withGenerator(line);
+  const env = { [name]: valueOf(join(world.home, "repo/gen")) };
+  const options = ["--no-reduce", "--build", "sh generate.mk && sh make.sh"];
+  expect(blamed(await world.run(options, { env }))).toEqual([world.ids[3]]);
+});
+
+test("a script that builds finds its own program before the one that the user has built", async () => {
+  const world = withGenerator("");
+  const repo = join(world.home, "repo");
+  writeFiles(repo, { "built/emit": "#!/bin/sh\necho 'kill -SEGV $$'\n" });
+  writeFiles(world.home, { "t.sh": '#!/bin/sh\nmkdir -p built; cp gen/emit built\n[ -z "$(emit)" ]\n' });
+  const env = { PATH: `${repo}/built:${process.env.PATH}` };
+  const words = ["run", ...world.options.slice(0, -2), "--no-reduce", "--test", "--", "./t.sh"];
+  expect(blamed(await crashbisectJson(words, { cwd: world.home, env }))).toEqual([world.ids[3]]);
+});
+
+test("a script that would reset the user's checkout is refused", async () => {
+  const world = straight(3, { 1: BUG });
+  writeFiles(world.home, { "t.sh": "#!/bin/sh\nshcc -O2 a.c\ngit reset -q --hard\n" });
+  const { exitCode, stderr } = await world.run(["--test", "--cwd", "repo"], { command: ["../t.sh"] });
+  expect({ exitCode, builds: world.builds() }).toEqual({ exitCode: 2, builds: [] });
+  expect(stderr).toContain("git reset -q --hard");
+});

@@ -43,7 +43,11 @@ export const testCheckout: Provider = {
     const trust = isTrusted ? "checkout" : undefined;
     return {
       record: { status: "ready", source: "checkout", cached: false, trust, durationMs: 0, notes: [] },
-      toolchain: { library: { worktree, repo: settings.repo }, isBuiltByTest: true },
+      toolchain: {
+        library: { worktree, repo: settings.repo },
+        isBuiltByTest: true,
+        checkoutVariables: settings.recipe.checkoutVariables,
+      },
     };
   },
 };
