@@ -63,7 +63,7 @@ export async function checkedAnswer(
 ): Promise<Decision> {
   await retryEarlierFailures(facts, criteria, answer);
   requireTrusted(facts, answer.restsOn, { candidates: answer.candidates.toReversed() });
-  recheckEarlierRuns(facts, answer);
+  recheckEarlierRuns(facts, criteria, answer);
   return { criteria, conclusion: criteria ? await withoutChangedCompiler(facts, criteria, answer) : answer };
 }
 

@@ -5,28 +5,51 @@ import { sameCrash } from "../diagnosis/same-crash.js";
 import { endedAtLimit, isCrash } from "../model/diagnosis.js";
 import type { Run } from "../model/run.js";
 import { snapshotKey } from "../model/snapshot.js";
+import type { RunJudge } from "../symptoms/symptom.js";
 import type { Conclusion } from "./conclusion.js";
 import { isGuess, type Observation } from "./evidence.js";
 import type { Facts } from "./facts.js";
+import { isPass } from "./flakiness.js";
 import { PATIENCE_MS } from "./repeats.js";
 import { requireJobs } from "./request.js";
 import { jobToRepeat } from "./trust.js";
+import type { Criteria } from "./verdict.js";
 
 export const OVERTURNED =
   "A stored run ended otherwise when it was repeated, so the input must have changed. No earlier run counts.";
 
 /**
- * Asks for jobs, and does not return, if the answer rests on stored runs that can be repeated without a build. A test
- * script that builds the commit itself has no such runs.
+ * Whether this search has made runs of its own, and all of them went the other way than the stored ones did. That is how
+ * a change of the input looks:
+ *
+ *   good ── A ── old bad ── B ── bad       the old bad ref passed before the change, and now B and the bad ref crash
  */
-export function recheckEarlierRuns(facts: Facts, { restsOn, candidates }: Conclusion): void {
+function isContrary(stored: Observation, { evidence }: Facts, judge: RunJudge): boolean {
+  const isBad = ({ runs }: Observation): boolean => runs.some((run) => judge.verdictOf(run) === "bad");
+  const isGood = (seen: Observation): boolean =>
+    !isBad(seen) && seen.runs.some((run) => isPass(judge.verdictOf(run)));
+  const own = evidence.byJob().filter(({ isEarlier }) => !isEarlier);
+  return (
+    own.some(({ isRecheck, runs }) => !isRecheck && runs.length > 0) &&
+    !own.some(isBad(stored) ? isBad : isGood)
+  );
+}
+
+/**
+ * Asks for jobs, and does not return, if the answer rests on stored runs. Repeating one takes a build if its compiler has
+ * left the cache, or if the test script builds the commit itself. That is spent only on a culprit that is in doubt.
+ */
+export function recheckEarlierRuns(facts: Facts, criteria: Criteria | undefined, answer: Conclusion): void {
   const { question, evidence, cached } = facts;
-  if (question.isBuiltByTest) return;
+  const { culprits, restsOn, candidates } = answer;
   const isAtHand = ({ snapshot }: Observation): boolean =>
-    question.ways.length === 0 || cached(snapshot.edits).includes(snapshot.commit);
+    !question.isBuiltByTest &&
+    (question.ways.length === 0 || cached(snapshot.edits).includes(snapshot.commit));
+  const isInDoubt = (seen: Observation): boolean =>
+    culprits.length > 0 && criteria !== undefined && isContrary(seen, facts, criteria.judge);
   const jobs = restsOn
     .flatMap((snapshot) => evidence.at(snapshot) ?? [])
-    .filter((seen) => seen.isEarlier && seen.runs.length > 0 && isAtHand(seen))
+    .filter((seen) => seen.isEarlier && seen.runs.length > 0 && (isAtHand(seen) || isInDoubt(seen)))
     .map((seen) => ({
       ...jobToRepeat(facts, seen),
       repeats: { runs: 1, patienceMs: PATIENCE_MS },

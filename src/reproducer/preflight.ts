@@ -20,7 +20,8 @@ import { pathInRepository, pathsOf } from "./library-paths.js";
 import { isRunnable } from "./on-toolchain.js";
 import { planLibraryView } from "./plan-library-view.js";
 import { hasShebang } from "./script-files.js";
-import { refuseTidying, requireRunScript, requireScript } from "./test-script.js";
+import { requireRunScript, requireScript } from "./test-script.js";
+import { refuseTidying } from "./tidying.js";
 import { untrackedPaths } from "./untracked-paths.js";
 
 export function requireRunnable(command: Command): void {
@@ -150,12 +151,12 @@ export const prepareReproducer: typeof checkedReproducer = async (typed, conditi
     !typed.args.some((word) => /\.(ba)?sh$/.test(word))
   )
     requireRunScript(shell, typed.cwd);
+  await refuseTidying(typed, plan);
   const command = await withCheckoutVariables(typed, plan, ends);
   if (!conditions.reading?.isTest) return checkedReproducer(command, conditions, plan, ends, notes);
   const test = isLibrary(plan.recipe)
     ? await atRepositoryRoot(command, conditions, plan.repository, ends, notes)
     : { command, conditions };
   if (conditions.wrap === undefined) requireScript(test.command);
-  if (!isLibrary(plan.recipe)) await refuseTidying(command, plan.repository);
   return checkedReproducer(test.command, test.conditions, plan, ends, notes);
 };

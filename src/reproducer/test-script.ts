@@ -1,14 +1,10 @@
 // `--test`: a script that was written for `git bisect run` must work unchanged, or be refused before any build.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
 import { InputError } from "../model/errors.js";
 import { itemAt } from "../model/invariant.js";
 import { isFile } from "../system/files.js";
-import { inputsOfScript } from "../system/script-inputs.js";
-import { quote } from "../text/quote.js";
-import { pathInRepository } from "./library-paths.js";
 import { SCRIPT_NAME } from "./products.js";
 import { isInterpreter } from "./script-files.js";
 
@@ -74,24 +70,6 @@ export function requireScript({ program, args, cwd }: Command): void {
       `The script ${name} is for ${interpreter}, and there is no such program.`,
       "Install it, or mend the script's first line.",
     );
-}
-
-const DISCARDS_EDITS = /\bgit +(?:reset\b[^\n;&|]*--hard|clean|checkout|restore|stash)\b/;
-
-/** Scripts for `git bisect run` often tidy up. With a recipe they run in the user's folder, and would tidy away the user's work. */
-export async function refuseTidying(
-  { program, args, cwd, env }: Command,
-  { root }: Repository,
-): Promise<void> {
-  if (pathInRepository(root, cwd, ".") === null) return;
-  const variables = { ...process.env, ...env, PWD: cwd };
-  const { text } = await inputsOfScript(quote([program, ...args]), { variables, cwd });
-  const [call] = DISCARDS_EDITS.exec(text.replace(/^\s*#.*/gm, "")) ?? [];
-  if (call === undefined) return;
-  throw new InputError(
-    `The script calls \`${call}\`, and with a recipe it runs in your checkout, where that can discard your work.`,
-    "Take that out of the script, since each build has its own worktree, or run it from another folder with --cwd.",
-  );
 }
 
 /** `--run` mostly names what the compiler will make. No compiler makes a shell script, so that must be there already. */

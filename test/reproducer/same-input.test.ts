@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COMPILER_VARIABLES } from "../../src/command/variables.js";
@@ -162,4 +162,15 @@ test("nor does the stored answer that the bad ref passes", async () => {
   };
   expect((await runOn("harmless")).json.status).toBe("not-reproduced");
   expect(blamed(await runOn("one"))).toEqual([world.ids[2]]);
+});
+
+test("a stored pass is built and run again if every new run crashes", async () => {
+  const world = straight(6, { 1: { "passes/5-one.sh": crashIn("Folder", 'grep -q one "$HOME/case"') } });
+  const runOn = (word, bad) => {
+    writeFiles(world.home, { case: word });
+    rmSync(join(world.home, "cache"), { recursive: true, force: true });
+    return world.run(["--no-reduce", "--bad", world.ids[bad]], { env: { HOME: world.home } });
+  };
+  expect((await runOn("harmless", 3)).json.status).toBe("not-reproduced");
+  expect(blamed(await runOn("one", 5))).toEqual([world.ids[1]]);
 });

@@ -144,10 +144,14 @@ test("a script that builds finds its own program before the one that the user ha
   expect(blamed(await crashbisectJson(words, { cwd: world.home, env }))).toEqual([world.ids[3]]);
 });
 
-test("a script that would reset the user's checkout is refused", async () => {
+test.each([
+  ["git reset -q --hard", ["--test", "--cwd", "repo"], "make.sh"],
+  ['git -C "$(git rev-parse --show-toplevel)" checkout .', ["--cwd", "repo"], "make.sh"],
+  ["cd repo; git clean -fd", ["--test"], "notes.txt"],
+])("a script that would lose the user's work by `%s` is refused", async (line, options, edited) => {
   const world = straight(3, { 1: BUG });
-  writeFiles(world.home, { "t.sh": "#!/bin/sh\nshcc -O2 a.c\ngit reset -q --hard\n" });
-  const { exitCode, stderr } = await world.run(["--test", "--cwd", "repo"], { command: ["../t.sh"] });
+  writeFiles(world.home, { "t.sh": `#!/bin/sh\nshcc -O2 a.c\n${line}\n`, [`repo/${edited}`]: "mine\n" });
+  const { exitCode, stderr } = await world.run(options, { command: [join(world.home, "t.sh")] });
   expect({ exitCode, builds: world.builds() }).toEqual({ exitCode: 2, builds: [] });
-  expect(stderr).toContain("git reset -q --hard");
+  expect(stderr).toContain("uncommitted work");
 });
