@@ -8,6 +8,8 @@ export interface ScriptPaths {
   /** Every path that it names, the interpreted ones too. */
   named: string[];
   written: string[];
+  /** What it copies, and so reads to any depth. */
+  copied: string[];
   /** The first word whose file is only known when the script runs. */
   unknown?: string;
 }
@@ -37,6 +39,7 @@ const BEFORE_PROGRAM =
   /^(if|then|else|elif|do|while|until|!|\{|exec|env|nice|time|command|export|-.*|\w+=[^]*)$/;
 const WRITES_ALL = /^(tee|touch|rm|mv|mkdir|truncate|flock)$/;
 const WRITES_LAST = /^(cp|install|ln)$/;
+const COPIES = /^(cp|rsync|lndir)$/;
 const DEEPEST_QUOTING = 3;
 const DEEPEST_PATH_COMMANDS = 6;
 
@@ -86,6 +89,7 @@ function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): v
   if (program === undefined) return;
   if (WRITES_ALL.test(program)) found.written.push(...operands.flatMap(paths));
   if (WRITES_LAST.test(program)) found.written.push(...paths(operands.at(-1)));
+  if (COPIES.test(program)) found.copied.push(...operands.slice(0, -1).flatMap(paths));
   if (program === "eval") found.unknown ??= program;
   if (program === "cd" && operands[0] !== undefined) scope.cwd = paths(operands[0])[0];
   // An interpreter may stand behind any launcher, but `.` is also a folder.
@@ -118,7 +122,7 @@ function read(text: string, scope: ScriptScope, found: ScriptPaths, depth: numbe
 }
 
 export function pathsInScript(text: string, scope: ScriptScope): ScriptPaths {
-  const found: ScriptPaths = { interpreted: [], named: [], written: [] };
+  const found: ScriptPaths = { interpreted: [], named: [], written: [], copied: [] };
   if (scope.file !== undefined)
     Object.assign(scope.variables, { [CALLED_FILE]: scope.file.called, [REAL_FILE]: scope.file.real });
   read(withPlainPaths(text.replace(/\\\n/g, "").replace(COMMENT, "$1")), { ...scope }, found, 0);

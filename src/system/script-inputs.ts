@@ -11,6 +11,7 @@ export interface ScriptInputs {
   files: string[];
   folders: string[];
   written: string[];
+  copied: string[];
   /** The paths that they name with a wildcard. */
   patterns: string[];
   variables: string[];
@@ -33,6 +34,7 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
     files: [],
     folders: [],
     written: [],
+    copied: [],
     patterns: [],
     variables: [],
     text: "",
@@ -40,9 +42,10 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
   const visited = new Set<string>();
   const follow = async (text: string, file?: ScriptScope["file"]): Promise<void> => {
     inputs.text += `${text}\n`;
-    const { interpreted, named, written, unknown } = pathsInScript(text, { ...scope, file });
+    const { interpreted, named, written, copied, unknown } = pathsInScript(text, { ...scope, file });
     inputs.unknown ??= unknown;
     inputs.written.push(...written);
+    inputs.copied.push(...copied);
     for (const path of named) {
       // A script of the user's may well be installed in /usr/local.
       if (

@@ -9,8 +9,9 @@ import type { ProviderIdentity, Recipe, Way } from "../model/toolchain.js";
 import { capture } from "../system/capture.js";
 import { digest } from "../system/digest.js";
 import { namesIn } from "../system/files.js";
-import { inputsOfScript } from "../system/script-inputs.js";
+import { inputsOfScript, type ScriptInputs } from "../system/script-inputs.js";
 import { hashesOf, namedInputs } from "../system/watched.js";
+import { quote } from "../text/quote.js";
 import { stampOfTree } from "./references.js";
 import { releasedKey } from "./released-key.js";
 
@@ -45,6 +46,24 @@ async function stampOf(path: string, inFolder = false): Promise<unknown> {
   return Promise.all([...names.map((name) => stampOf(join(path, name), true)), ...nested.map(stampOfTree)]);
 }
 
+/** A folder that is copied, such as a packager's overlay, is read to any depth. */
+function stampsOfNamed({ files, folders, copied }: ScriptInputs): Promise<unknown> {
+  return Promise.all([
+    ...files.map((path) => stampOf(path)),
+    ...folders.map((path) => (copied.includes(path) ? stampOfTree(path) : stampOf(path))),
+  ]);
+}
+
+/** For the files among the words of a value, as in `CFLAGS="-O2 -include /opt/site.h"`. */
+async function stampsInValues({ variables, written }: ScriptInputs): Promise<unknown> {
+  // A value of one word was followed where the script uses it.
+  const names = [...BUILD_VARIABLES, ...variables.filter((name) => process.env[name]?.includes(" "))];
+  const words = names.flatMap((name) => process.env[name]?.split(" ") ?? []);
+  const read = await inputsOfScript(quote([":", ...words]), { variables: {} });
+  const files = [...read.scripts, ...read.files].filter((path) => !written.includes(path));
+  return stampsOfNamed({ ...read, files });
+}
+
 /** Changes when a program is upgraded that the scripts name. Any word counts, as for their variables. */
 async function stampsOfTools(text: string): Promise<unknown> {
   const wanted = new Set(`${HOST_TOOLS} ${text}`.match(/[\w.+-]+/g));
@@ -58,7 +77,7 @@ async function stampsOfTools(text: string): Promise<unknown> {
 export async function identifyScript(
   way: Way,
   script: string,
-  { compiler, inputs = [], preset, surroundings }: Recipe,
+  { compiler, inputs = [], preset, surroundings, checkoutVariables = [] }: Recipe,
   repo: string,
 ): Promise<ProviderIdentity> {
   const given = Object.fromEntries(GIVEN_TO_SCRIPTS.map((name) => [`CRASHBISECT_${name}`, OURS]));
@@ -72,13 +91,15 @@ export async function identifyScript(
   const values = valuesOf([...read.variables, ...named.variables], process.env);
   const isPreset = way === "build" && preset !== undefined;
   const mayRead = [
-    await Promise.all([...read.files, ...read.folders].map((path) => stampOf(path))),
+    await stampsOfNamed(read),
     way === "build" && [
       valuesOf(
         Object.keys(process.env).filter((name) => BUILD_TOOL_VARIABLE.test(name)),
         process.env,
       ),
       surroundings,
+      ...checkoutVariables,
+      await stampsInValues(read),
       // A preset's tools are CMake and make, whose versions do not change the compiler.
       ...(isPreset ? [] : [await stampsOfTools(read.text)]),
     ],
