@@ -120,7 +120,8 @@ export class Journal {
       // A build that failed holds for every reproducer. One that worked says nothing until this one has run on it.
       if (build.status === "ready" && runs.length === 0) return [];
       const isEarlier =
-        at < this.kept.length || (build.status === "failed" && build.cached && !build.transient && !isRetry);
+        at < this.kept.length ||
+        (build.status === "failed" && build.cached && !build.transient && !isRetry && !isRecheck);
       return [
         {
           snapshot,

@@ -16,6 +16,8 @@ export interface Reading {
   isTest?: boolean;
   /** The user's files that a test finds in each commit's worktree: their hashes, by the path from its root. */
   carried?: Record<string, string>;
+  /** The tracked files that the test names, and that only the user's `chmod +x` has made executable. */
+  madeExecutable?: string[];
   /** Runs after a compile that passed, among its outputs. */
   shell?: string;
   measuresCpu?: boolean;

@@ -16,6 +16,7 @@ import { KIND_NAMES, shortId } from "../text/format.js";
 import { type Conclusion, conclusion } from "./conclusion.js";
 import { criteriaFromEnds } from "./criteria.js";
 import { type Facts, rangeOf } from "./facts.js";
+import { recheckEarlierRuns } from "./recheck.js";
 import { narrowToReleases, prebuiltVerdict } from "./releases.js";
 import { JobsNeeded } from "./request.js";
 import { retryEarlierFailures } from "./retry.js";
@@ -146,10 +147,8 @@ export async function decideWithPrebuilt(given: Facts): Promise<DecisionWithEnds
     const listed = { ...given, question: { ...given.question, catalog } };
     const started = given.evidence.canBuild ? listed : await standInForBadRef(listed, notes);
     if ("status" in started) {
-      await retryEarlierFailures(given, undefined, {
-        culprits: [],
-        candidates: [...catalog.providers.keys()],
-      });
+      await retryEarlierFailures(given, undefined, started, [...catalog.providers.keys()]);
+      recheckEarlierRuns(given, undefined, started);
       return { facts, decision: { conclusion: started }, notes };
     }
     const fromEnds = await criteriaFromEnds((facts = started));

@@ -28,11 +28,11 @@ function isContrary(stored: Observation, { evidence }: Facts, judge: RunJudge): 
   const isBad = ({ runs }: Observation): boolean => runs.some((run) => judge.verdictOf(run) === "bad");
   const isGood = (seen: Observation): boolean =>
     !isBad(seen) && seen.runs.some((run) => isPass(judge.verdictOf(run)));
+  const [isLike, isOpposite] = isBad(stored) ? [isBad, isGood] : [isGood, isBad];
   const own = evidence.byJob().filter(({ isEarlier }) => !isEarlier);
-  return (
-    own.some(({ isRecheck, runs }) => !isRecheck && runs.length > 0) &&
-    !own.some(isBad(stored) ? isBad : isGood)
-  );
+  // A revert is expected to pass, and one recheck is no reason for another.
+  const probes = own.filter(({ isRecheck, snapshot }) => !isRecheck && snapshot.edits.length === 0);
+  return probes.some(isOpposite) && !own.some(isLike);
 }
 
 /**

@@ -20,13 +20,14 @@ export function isEarlierFailure(seen: Observation, criteria: Criteria | undefin
 export async function retryEarlierFailures(
   facts: Facts,
   criteria: Criteria | undefined,
-  { culprits, candidates }: Pick<Conclusion, "culprits" | "candidates">,
+  { culprits, candidates }: Conclusion,
+  alsoInTheWay: string[] = [],
 ): Promise<void> {
   // A search with a culprit has an answer, and spends no builds on old failures unless `--retry-failed` asks for that.
   if (culprits.length > 0) return;
   const { question, history, evidence } = facts;
   const { index } = await history.graph(rangeOf(question));
-  const left = new Set([question.bad, ...question.good, ...candidates]);
+  const left = new Set([question.bad, ...question.good, ...candidates, ...alsoInTheWay]);
   // Only failures that block the answer are retried: those at the refs, at the candidates that are left, and outside
   // the range, as at a merge base. A failure elsewhere in the range decides nothing.
   const isInTheWay = (commit: string): boolean => left.has(commit) || !index.has(commit);

@@ -6,7 +6,7 @@ import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Repository } from "../git/repository.js";
 import type { Command } from "../model/command.js";
 import { InputError } from "../model/errors.js";
-import type { Conditions, Reproducer } from "../model/run.js";
+import type { Conditions, Reading } from "../model/run.js";
 import type { Toolchain } from "../model/toolchain.js";
 import { digestFile } from "../system/digest.js";
 import { isFile, within } from "../system/files.js";
@@ -42,14 +42,29 @@ function filesNamedBy(command: Command, root: string): string[] {
  * Those of the untracked paths that neither are nor hold what the user's own build made. Under git the script would
  * build such a file again, as in `./check.sh build/cc`, so its path must lead into the commit's worktree.
  */
-export async function withoutProducts(paths: string[], { git, root }: Repository): Promise<string[]> {
-  if (paths.length === 0 || !existsSync(join(root, ".git"))) return paths;
-  const files = (await git(["--literal-pathspecs", "ls-files", "-z", "--others", "--", ...paths])).split(
-    "\0",
-  );
+export async function withoutProducts(paths: string[], repository: Repository): Promise<string[]> {
+  const { root } = repository;
+  const files = await listFiles(repository, paths, "--others");
   return paths.filter(
     (path) => !files.some((file) => within(path, file) !== null && isProduct(join(root, file))),
   );
+}
+
+async function listFiles(
+  { git, root }: Repository,
+  paths: string[],
+  ...options: string[]
+): Promise<string[]> {
+  if (paths.length === 0 || !existsSync(join(root, ".git"))) return [];
+  return (await git(["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths])).split("\0");
+}
+
+async function madeExecutable(paths: string[], repository: Repository): Promise<string[]> {
+  const runnable = paths.filter(
+    (name) => !name.startsWith("../") && statSync(join(repository.root, name)).mode & 0o100,
+  );
+  const entries = await listFiles(repository, runnable, "--stage");
+  return entries.flatMap((entry) => (entry.startsWith("100644") ? entry.slice(entry.indexOf("\t") + 1) : []));
 }
 
 /** Such a script may be the user's test, which must stay as it is, or a part of the build, which must follow the commit. */
@@ -59,7 +74,7 @@ async function refuseEditedScripts(paths: string[], repository: Repository, ends
   if (script === undefined) return;
   throw new InputError(
     `You have edited the script ${script}, and the commits to be tested may have other versions of it.`,
-    `If it is your test, add \`--input ${script}\`, and every commit gets your copy. Otherwise stash the edits.`,
+    `If it is your test, add \`--input ${join(repository.root, script)}\`, and every commit gets your copy. Otherwise stash the edits.`,
   );
 }
 
@@ -74,26 +89,21 @@ async function filesToCarry(
   ends: string[],
   notes: string[],
 ): Promise<string[]> {
-  const { root, git } = repository;
+  const { root } = repository;
   const named = filesNamedBy(command, root).filter(
     (name) => !name.startsWith("../../") && !isProduct(join(root, name)),
   );
   const inside = named.filter((name) => !name.startsWith("../"));
-  const hasCheckout = existsSync(join(root, ".git"));
-  const listed = async (paths: string[], ...options: string[]): Promise<string[]> =>
-    paths.length > 0 && hasCheckout
-      ? (await git(["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths])).split("\0")
-      : [];
   const given = inputs.filter((path) => isAbsolute(path) && within(root, path) !== null);
   const asked = [
-    ...(await listed(given, "--others")).filter((name) => isFile(join(root, name))),
+    ...(await listFiles(repository, given, "--others")).filter((name) => isFile(join(root, name))),
     ...(await differingFiles(given, repository, "HEAD")),
   ];
   const untracked = await untrackedPaths(command, repository, ends, []);
   const others = inside.filter((name) => !asked.includes(name) && !untracked.includes(name));
   await refuseEditedScripts(others, repository, ends);
   const own = [
-    ...(await listed(inside, "--others", "--exclude-standard")),
+    ...(await listFiles(repository, inside, "--others", "--exclude-standard")),
     ...(await editedPaths(others, repository, ends, notes)),
     ...untracked,
   ];
@@ -121,10 +131,12 @@ export async function atRepositoryRoot(
   const digests = await Promise.all(
     names.map(async (name) => [name, await digestFile(join(root, name))] as const),
   );
-  return {
-    command,
-    conditions: { ...conditions, reading: { ...conditions.reading, carried: Object.fromEntries(digests) } },
+  const reading = {
+    ...conditions.reading,
+    carried: Object.fromEntries(digests),
+    madeExecutable: await madeExecutable(filesNamedBy(command, root), repository),
   };
+  return { command, conditions: { ...conditions, reading } };
 }
 
 /** Whether a link on the way leads out of the slot. The path need not exist yet. */
@@ -134,10 +146,7 @@ function isOutsideSlot(path: string, worktree: string): boolean {
 }
 
 /** Copies the user's files into a commit's worktree. Returns their paths from its root. */
-export async function carryFiles(
-  { library }: Toolchain,
-  { command: { program }, conditions: { reading } }: Pick<Reproducer, "command" | "conditions">,
-): Promise<string[]> {
+export async function carryFiles({ library }: Toolchain, reading: Reading | undefined): Promise<string[]> {
   if (library === undefined || reading?.carried === undefined) return [];
   const names = Object.keys(reading.carried);
   for (const name of names) {
@@ -152,11 +161,8 @@ export async function carryFiles(
     // It may be a generated source, which make must take for older than the commit's files.
     await utimes(copy, LONG_AGO, LONG_AGO);
   }
-  // The commit may have the same script, but without the user's `chmod +x`.
-  for (const name of [...names, ...(program.includes("/") ? [program] : [])]) {
-    const [original, copy] = [join(library.repo, name), join(library.worktree, name)];
-    if (isFile(original) && isFile(copy) && !isOutsideSlot(copy, library.worktree))
-      await chmod(copy, statSync(original).mode);
-  }
+  for (const copy of (reading.madeExecutable ?? []).map((name) => join(library.worktree, name)))
+    if (isFile(copy) && !isOutsideSlot(copy, library.worktree))
+      await chmod(copy, statSync(copy).mode | 0o111);
   return names;
 }

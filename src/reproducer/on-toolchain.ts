@@ -149,7 +149,7 @@ export async function runOn(
       return { run: withRepositoryPaths(run, unviewed), output: unviewed(output) };
     });
   }
-  const carried = await carryFiles(toolchain, reproducer);
+  const carried = await carryFiles(toolchain, reproducer.conditions.reading);
   const ownPaths = reproducer.ownPaths.filter((path) => !carried.includes(path));
   const command = bind({ ...reproducer, ownPaths }, toolchain);
   if (typeof command !== "string") {

@@ -12,9 +12,19 @@ import { inputsOfScript } from "../system/script-inputs.js";
 import { quote } from "../text/quote.js";
 import { pathInRepository } from "./library-paths.js";
 
-/** Options such as `-C FOLDER` may stand between `git` and its command. */
-const TIDIES =
-  /\bgit\s(?:\s*-[^\n;&|]{0,200}?\s)?\s*(reset\b[^\n;&|]{0,200}--hard|clean|checkout|restore|stash)\b/g;
+const WORD = String.raw`(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[^\s"']{1,300})`;
+/** It captures the folder of `-C`, and the call from its command on. */
+const GIT_CALL = new RegExp(
+  String.raw`\bgit(?: +-C +(${WORD})| +-c +${WORD}| +--[\w-]+){0,9} +([a-z][^\n;&|'"]{0,300})`,
+  "g",
+);
+
+/** The calls that discard work, each with the lines of `git status --porcelain --ignored` that it discards. */
+const DISCARDS: [call: RegExp, status: RegExp][] = [
+  [/^(?:reset .*--hard|(?:checkout|restore)(?!\S)|stash(?!\S| +(?:list|show)))/, /^[^?!]/],
+  [/^(?:clean (?!.*-[a-z]*n)|stash .*(?:-u\b|--include-untracked))/, /^\?/],
+  [/^clean (?!.*-[a-z]*n).*-[a-z]*x/i, /^!/],
+];
 
 /** Refuses the command if its text shows such a call, and the checkout has work that the call could discard. */
 export async function refuseTidying(
@@ -24,12 +34,18 @@ export async function refuseTidying(
   if (identifyTool(program).family !== null || !existsSync(join(root, ".git"))) return;
   const variables = { ...process.env, ...env, PWD: cwd };
   const { text, folders } = await inputsOfScript(quote([program, ...args]), { variables, cwd });
-  const calls = [...text.replace(/^\s*#.*/gm, "").matchAll(TIDIES)].map(([, call]) => String(call));
-  // Without a recipe the script runs in a worktree, and plan-library-view.ts refuses one that leads out of it.
-  const places = isLibrary(recipe) ? [] : [cwd, ...folders];
-  if (calls.length === 0 || places.every((place) => pathInRepository(root, cwd, place) === null)) return;
-  const status = lines(await git(["status", "--porcelain", "--untracked-files=normal"]));
-  const call = calls.find((each) => status.some((line) => line.startsWith("??") === (each === "clean")));
+  const isInCheckout = (path: string): boolean => pathInRepository(root, cwd, path) !== null;
+  // Without a recipe, a working folder in the checkout is moved into a worktree.
+  const places = isLibrary(recipe) ? folders.filter((folder) => text.includes(folder)) : [cwd, ...folders];
+  const isElsewhere = (folder = ""): boolean => /^\/[^$]*$/.test(folder) && !isInCheckout(folder);
+  const calls = [...text.replace(/^[ \t]*#.*/gm, "").matchAll(GIT_CALL)]
+    .flatMap(([, folder, call = ""]) => (isElsewhere(folder) ? [] : call.trim()))
+    .filter((call) => DISCARDS.some(([pattern]) => pattern.test(call)));
+  if (calls.length === 0 || !places.some(isInCheckout)) return;
+  const status = lines(await git(["status", "--porcelain", "--ignored", "--untracked-files=normal"]));
+  const call = calls.find((each) =>
+    DISCARDS.some(([pattern, lost]) => pattern.test(each) && status.some((line) => lost.test(line))),
+  );
   if (call === undefined) return;
   throw new InputError(
     `The script calls \`git ${call}\` in your checkout, which has uncommitted work that would be lost.`,

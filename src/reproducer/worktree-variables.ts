@@ -3,8 +3,10 @@
 // same generator, and the commit that broke the generator could never be found.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Repository } from "../git/repository.js";
 import { within } from "../system/files.js";
 import { pathInRepository } from "./library-paths.js";
+import { neverTracked } from "./untracked-paths.js";
 
 type Environment = Record<string, string | undefined>;
 
@@ -18,11 +20,23 @@ const pathsPattern = (value: string): RegExp =>
     ? /(?<![^:])\/[^:]*/g
     : /(?<=^|[\s:=,]|(?:^|\s)-[A-Za-z]+)\/[^\s:,]*/g;
 
-/** Those of the variables that are no such list, and whose value has a path into the checkout. */
-export function leadingIntoCheckout(names: string[], environment: Environment, repo: string): string[] {
-  const leadsThere = (value = ""): boolean =>
-    value.match(pathsPattern(value))?.some((path) => pathInRepository(repo, "/", path) !== null) === true;
-  return names.filter((name) => !FOLDER_LIST.test(name) && leadsThere(environment[name]));
+/** Those of the variables that are no such list, and whose value has a path to tracked files of the checkout. */
+export async function leadingIntoCheckout(
+  names: string[],
+  repository: Repository,
+  bad: string,
+): Promise<string[]> {
+  const pathsIn = (value = ""): string[] =>
+    (value.match(pathsPattern(value)) ?? []).flatMap(
+      (path) => pathInRepository(repository.root, "/", path) ?? [],
+    );
+  const found: string[] = [];
+  for (const name of names.filter((each) => !FOLDER_LIST.test(each))) {
+    const paths = pathsIn(process.env[name]);
+    const untracked = paths.length > 0 ? await neverTracked(paths, repository, [bad]) : [];
+    if (paths.some((path) => !untracked.includes(path))) found.push(name);
+  }
+  return found;
 }
 
 /**

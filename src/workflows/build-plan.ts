@@ -40,7 +40,7 @@ async function readByBuildFiles(
   const read = names.filter(
     (name) => BUILD_VARIABLES.includes(name) || (named.includes(name) && !inRecipe.includes(name)),
   );
-  return { surroundings: hash, checkoutVariables: leadingIntoCheckout(read, process.env, repository.root) };
+  return { surroundings: hash, checkoutVariables: await leadingIntoCheckout(read, repository, bad) };
 }
 
 export async function planBuilds(

@@ -218,15 +218,15 @@ test("a new mode of a tracked script does not hide the commit that changes it", 
 test("an edit of a script that the commits change too is refused, unless it is an --input", async () => {
   const { world, repo } = withChangingScript();
   writeFiles(repo, { "flags.sh": "#!/bin/sh\n# mine\necho on\n" });
-  await expect(bisectFromCheckout(world, "sh t.sh")).rejects.toThrow("--input flags.sh");
+  await expect(bisectFromCheckout(world, "sh t.sh")).rejects.toThrow(`--input ${repo}/flags.sh`);
   const asInput = await bisectFromCheckout(world, "sh t.sh", { input: [join(repo, "flags.sh")] });
   expect(asInput.culprits).toMatchObject([{ commit: world.ids[2] }]);
 });
 
-test("a tracked script that only the user has made executable can be started", async () => {
-  const script = '# no mode\nsh make.sh bin || exit 125\n[ "$(bin/shcc)" != 41 ]\n';
-  const world = straight(4, { 2: WRONG }, { files: { "t.sh": script } });
-  chmodSync(join(world.home, "repo/t.sh"), 0o755);
+test("tracked scripts that only the user has made executable can be started", async () => {
+  const files = { "t.sh": './b.sh || exit 125\n[ "$(bin/shcc)" != 41 ]\n', "b.sh": "sh make.sh bin\n" };
+  const world = straight(4, { 2: WRONG }, { files });
+  for (const name of Object.keys(files)) chmodSync(join(world.home, "repo", name), 0o755);
   expect((await bisectFromCheckout(world)).culprits).toMatchObject([{ commit: world.ids[2] }]);
 });
 

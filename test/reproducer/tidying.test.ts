@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { gitIn } from "../../src/git/client.js";
+import { refuseTidying } from "../../src/reproducer/tidying.js";
+import { writeFiles } from "../support/index.js";
+import { straight } from "../support/world.js";
+
+const WORK = { edited: "make.sh", untracked: "notes.txt", ignored: "config.mk" };
+
+test.each([
+  ["git reset -q --hard", "edited", true],
+  ["git reset -q --hard", "untracked", false],
+  ["git -c a=b --no-pager checkout .", "edited", true],
+  ["git checkout-index -a", "edited", false],
+  ["git -C /elsewhere checkout v1", "edited", false],
+  ["git log --grep clean", "untracked", false],
+  ["git stash", "edited", true],
+  ["git stash list", "edited", false],
+  ["git stash -u", "untracked", true],
+  ["git clean -fd", "untracked", true],
+  ["git clean -n", "untracked", false],
+  ["git clean -fd", "ignored", false],
+  ["git clean -fdx", "ignored", true],
+  ["# git clean -fd", "untracked", false],
+])("`%s` beside an %s file is refused: %s", async (line, work, isRefused) => {
+  const { home } = straight(1, {}, { files: { ".gitignore": "config.mk\n" } });
+  const root = join(home, "repo");
+  writeFiles(root, { [WORK[work]]: "mine\n" });
+  const command = { program: "sh", args: ["-c", `true\n${line}`], cwd: root, env: {} };
+  const plan = { repository: { root, git: gitIn(root) }, recipe: { build: "make" } };
+  const message = await refuseTidying(command, plan).catch((error) => error.message);
+  expect(String(message).includes("uncommitted work")).toBe(isRefused);
+});
