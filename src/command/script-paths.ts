@@ -2,6 +2,12 @@
 // lenient: it takes any syntax, and says when it has met something that it cannot follow.
 import { posix } from "node:path";
 
+export interface GitCall {
+  /** From git's command on, such as `reset --hard`. */
+  line: string;
+  folder: string;
+}
+
 export interface ScriptPaths {
   /** Run by an interpreter, or sourced. All paths are absolute. */
   interpreted: string[];
@@ -10,6 +16,8 @@ export interface ScriptPaths {
   written: string[];
   /** What it copies, and so reads to any depth. */
   copied: string[];
+  /** Its calls of git, where their folder is known. */
+  gitCalls: GitCall[];
   /** The first word whose file is only known when the script runs. */
   unknown?: string;
 }
@@ -74,6 +82,15 @@ function pathsIn(word: string, cwd: string | undefined): string[] {
   });
 }
 
+function gitCallOf(args: string[], cwd: string | undefined): GitCall[] {
+  const start = args.findIndex((word, at) => !word.startsWith("-") && !/^-[Cc]$/.test(args[at - 1] ?? ""));
+  const named = args.find((_, at) => at < start && args[at - 1] === "-C");
+  const folder = named === undefined ? cwd : pathsIn(named, cwd)[0];
+  // A folder with `$` in it is known only to the running script, unless it is the root of the repository that it is in.
+  const isKnown = folder !== undefined && (!folder.includes("$") || folder.includes("--show-toplevel"));
+  return isKnown && start >= 0 ? [{ line: args.slice(start).join(" "), folder }] : [];
+}
+
 function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): void {
   const start = words.findIndex((word) => !BEFORE_PROGRAM.test(word));
   const [program, ...args] = start < 0 ? [] : words.slice(start);
@@ -90,6 +107,7 @@ function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): v
   if (WRITES_ALL.test(program)) found.written.push(...operands.flatMap(paths));
   if (WRITES_LAST.test(program)) found.written.push(...paths(operands.at(-1)));
   if (COPIES.test(program)) found.copied.push(...operands.slice(0, -1).flatMap(paths));
+  if (/(^|\/)git$/.test(program)) found.gitCalls.push(...gitCallOf(args, scope.cwd));
   if (program === "eval") found.unknown ??= program;
   if (program === "cd" && operands[0] !== undefined) scope.cwd = paths(operands[0])[0];
   // An interpreter may stand behind any launcher, but `.` is also a folder.
@@ -103,10 +121,14 @@ function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): v
 function read(text: string, scope: ScriptScope, found: ScriptPaths, depth: number): void {
   let words: string[] = [];
   let previous = "";
+  // A `cd` in a subshell ends with it.
+  const outerFolders: ScriptScope["cwd"][] = [];
   for (const token of [...(text.match(TOKEN) ?? []), ";"]) {
     const word = expand(token, scope);
     if (/^[;&|\n()`]$/.test(token)) {
       readCommand(words, scope, found);
+      if (token === "(") outerFolders.push(scope.cwd);
+      if (token === ")" && outerFolders.length > 0) scope.cwd = outerFolders.pop();
       words = [];
     } else if (previous.startsWith(">")) found.written.push(...pathsIn(word, scope.cwd));
     else if (!token.startsWith(">")) {
@@ -122,7 +144,7 @@ function read(text: string, scope: ScriptScope, found: ScriptPaths, depth: numbe
 }
 
 export function pathsInScript(text: string, scope: ScriptScope): ScriptPaths {
-  const found: ScriptPaths = { interpreted: [], named: [], written: [], copied: [] };
+  const found: ScriptPaths = { interpreted: [], named: [], written: [], copied: [], gitCalls: [] };
   if (scope.file !== undefined)
     Object.assign(scope.variables, { [CALLED_FILE]: scope.file.called, [REAL_FILE]: scope.file.real });
   read(withPlainPaths(text.replace(/\\\n/g, "").replace(COMMENT, "$1")), { ...scope }, found, 0);

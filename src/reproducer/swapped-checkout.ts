@@ -1,5 +1,5 @@
 // Runs a command among other versions of some files of the user's checkout, which itself is left as it is.
-import { lstatSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import { mapReadPaths } from "../command/read-paths.js";
@@ -16,7 +16,7 @@ import { isInterpreter } from "./script-files.js";
 /** Only so many files of the working folder are looked at, and only small ones are read. */
 const NEARBY = { files: 200, bytes: 64 << 10 };
 
-export const TEST_PATH = /test|spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash/i;
+export const TEST_PATH = /test|(?<![a-z])(?:spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash)/i;
 
 /** The variables of the user's shell that lead into the checkout. */
 function variablesInto(root: string): Command["env"] {
@@ -45,15 +45,20 @@ async function pointsInto(root: string, cwd: string): Promise<boolean> {
   return false;
 }
 
-/**
- * The paths in the checkout that are surely the user's input, each from its root: the script, the tests that it names,
- * and each `--input`. Undefined if nothing suggests that the command reads the checkout at all.
- */
+/** Paths in the checkout, each from its root. */
+export interface NamedPaths {
+  /** The files that the command and its scripts name. */
+  files: string[];
+  /** What is surely the user's input: the script, the tests that it names, and each `--input`. */
+  inputs: string[];
+}
+
+/** Undefined if nothing suggests that the command reads the checkout at all. */
 export async function namedInCheckout(
   { command, conditions }: Reproducer,
   root: string,
   compiler: string | undefined,
-): Promise<string[] | undefined> {
+): Promise<NamedPaths | undefined> {
   const { program, args, cwd, env } = command;
   // What the compiler itself names, if it is a script, is its own part and no input.
   const isCompiler = compiler !== undefined && basename(compiler) === basename(program);
@@ -70,27 +75,40 @@ export async function namedInCheckout(
   if (leads.length === 0 && !(await pointsInto(root, cwd))) return undefined;
   const script = isCompiler ? [] : isInterpreter(program) ? args.slice(0, 1) : [program];
   const given = (conditions.inputs ?? []).filter((word) => word.startsWith("/"));
-  return [...named.filter((path) => TEST_PATH.test(path)), ...inCheckout([...script, ...given])];
+  const inputs = [...named.filter((path) => TEST_PATH.test(path)), ...inCheckout([...script, ...given])];
+  return { files: named, inputs };
 }
 
-/** The command in a mirror under `scratch`, where each of `names` in the checkout is the file of that name in `from`. */
+/**
+ * The command in a mirror under `scratch`. There each of `names` in the checkout is the file of that name in `from`, and
+ * is missing if `from` lacks it.
+ */
 export function withSwappedFiles(
   command: Command,
   { root, names, from }: { root: string; names: string[]; from: string },
   scratch: string,
 ): Command {
-  const swapped = new Map(names.map((name) => [join(root, name), join(from, name)]));
   // A link of the user's into the checkout must lead into the mirror's.
   const targetOf = (path: string): string => {
     const real = linkInto(root, path);
     return real === undefined ? path : join(scratch, real);
   };
+  const byFolder = new Map<string, string[]>();
+  for (const path of names.map((name) => join(root, name))) {
+    if (!byFolder.has(dirname(path))) byFolder.set(dirname(path), []);
+    byFolder.get(dirname(path))?.push(path);
+  }
   const mirror = new Mirror(scratch, (folder) => {
-    const entries = [...plainListing(folder)];
-    return new Map(entries.map(([name, path]) => [name, swapped.get(path) ?? targetOf(path)]));
+    const listing = new Map([...plainListing(folder)].map(([name, path]) => [name, targetOf(path)]));
+    for (const path of byFolder.get(folder) ?? []) {
+      const file = join(from, relative(root, path));
+      if (existsSync(file)) listing.set(basename(path), file);
+      else listing.delete(basename(path));
+    }
+    return listing;
   });
   const cwd = realpathSync(command.cwd);
-  for (const folder of [cwd, root, ...[...swapped.keys()].map(dirname)]) mirror.open(folder);
+  for (const folder of [cwd, root, ...byFolder.keys()]) mirror.open(folder);
   const moved = (path: string): string => {
     const inner = path.startsWith("/") ? pathInRepository(root, cwd, path) : null;
     return inner === null ? path : mirror.pathOf(join(root, inner, path.endsWith("/") ? "/" : ""));

@@ -2,6 +2,7 @@
 // worktree of ours, it tidies away the user's work.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { GitCall } from "../command/script-paths.js";
 import { identifyTool } from "../compilers/identify.js";
 import { lines } from "../git/client.js";
 import type { Repository } from "../git/repository.js";
@@ -12,43 +13,43 @@ import { inputsOfScript } from "../system/script-inputs.js";
 import { quote } from "../text/quote.js";
 import { pathInRepository } from "./library-paths.js";
 
-const WORD = String.raw`(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[^\s"']{1,300})`;
-/** It captures the folder of `-C`, and the call from its command on. */
-const GIT_CALL = new RegExp(
-  String.raw`\bgit(?: +-C +(${WORD})| +-c +${WORD}| +--[\w-]+){0,9} +([a-z][^\n;&|'"]{0,300})`,
-  "g",
-);
-
 /** The calls that discard work, each with the lines of `git status --porcelain --ignored` that it discards. */
 const DISCARDS: [call: RegExp, status: RegExp][] = [
-  [/^(?:reset .*--hard|(?:checkout|restore)(?!\S)|stash(?!\S| +(?:list|show)))/, /^[^?!]/],
+  [/^(?:reset .*--hard|(?:checkout|restore|switch)(?!\S)|stash(?!\S| (?:list|show)))/, /^[^?!]/],
   [/^(?:clean (?!.*-[a-z]*n)|stash .*(?:-u\b|--include-untracked))/, /^\?/],
   [/^clean (?!.*-[a-z]*n).*-[a-z]*x/i, /^!/],
 ];
 
-/** Refuses the command if its text shows such a call, and the checkout has work that the call could discard. */
+async function callsOfCommand({ program, args, cwd, env }: Command, recipe: Recipe): Promise<GitCall[]> {
+  if (identifyTool(program).family !== null) return [];
+  const variables = { ...process.env, ...env, PWD: cwd };
+  const { text, gitCalls } = await inputsOfScript(quote([program, ...args]), { variables, cwd });
+  // Without a recipe the command is moved into a worktree, and only a path that is spelt out leads back.
+  return isLibrary(recipe)
+    ? gitCalls.filter(({ folder }) => text.includes(`cd ${folder}`) || text.includes(`-C ${folder}`))
+    : gitCalls;
+}
+
+/** Refuses a command or a recipe that shows such a call, if the checkout has work that the call could discard. */
 export async function refuseTidying(
-  { program, args, cwd, env }: Command,
+  command: Command,
   { repository: { root, git }, recipe }: { repository: Repository; recipe: Recipe },
 ): Promise<void> {
-  if (identifyTool(program).family !== null || !existsSync(join(root, ".git"))) return;
-  const variables = { ...process.env, ...env, PWD: cwd };
-  const { text, folders } = await inputsOfScript(quote([program, ...args]), { variables, cwd });
-  const isInCheckout = (path: string): boolean => pathInRepository(root, cwd, path) !== null;
-  // Without a recipe, a working folder in the checkout is moved into a worktree.
-  const places = isLibrary(recipe) ? folders.filter((folder) => text.includes(folder)) : [cwd, ...folders];
-  const isElsewhere = (folder = ""): boolean => /^\/[^$]*$/.test(folder) && !isInCheckout(folder);
-  const calls = [...text.replace(/^[ \t]*#.*/gm, "").matchAll(GIT_CALL)]
-    .flatMap(([, folder, call = ""]) => (isElsewhere(folder) ? [] : call.trim()))
-    .filter((call) => DISCARDS.some(([pattern]) => pattern.test(call)));
-  if (calls.length === 0 || !places.some(isInCheckout)) return;
+  if (!existsSync(join(root, ".git"))) return;
+  const variables = { ...process.env, PWD: undefined, CRASHBISECT_REPO: root };
+  const ofRecipe = await inputsOfScript(recipe.build ?? "", { variables });
+  const calls = [...(await callsOfCommand(command, recipe)), ...ofRecipe.gitCalls]
+    .filter(({ folder }) => pathInRepository(root, "/", folder) !== null)
+    .map(({ line }) => line)
+    .filter((line) => DISCARDS.some(([pattern]) => pattern.test(line)));
+  if (calls.length === 0) return;
   const status = lines(await git(["status", "--porcelain", "--ignored", "--untracked-files=normal"]));
   const call = calls.find((each) =>
     DISCARDS.some(([pattern, lost]) => pattern.test(each) && status.some((line) => lost.test(line))),
   );
   if (call === undefined) return;
   throw new InputError(
-    `The script calls \`git ${call}\` in your checkout, which has uncommitted work that would be lost.`,
-    "Take that call out of the script. Each commit is built in a worktree of its own, so there is nothing to tidy.",
+    `A script calls \`git ${call}\` in your checkout, which has uncommitted work that would be lost.`,
+    "Take that call out of the script. Each commit is built in a worktree of its own, in which a recipe starts.",
   );
 }

@@ -1,7 +1,7 @@
 // What a script of the user's reads: it is followed into the scripts that it calls or sources.
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename } from "node:path";
-import { pathsInScript, type ScriptScope } from "../command/script-paths.js";
+import { type GitCall, pathsInScript, type ScriptScope } from "../command/script-paths.js";
 import { variablesNamedIn } from "../command/variables.js";
 
 export interface ScriptInputs {
@@ -12,6 +12,7 @@ export interface ScriptInputs {
   folders: string[];
   written: string[];
   copied: string[];
+  gitCalls: GitCall[];
   /** The paths that they name with a wildcard. */
   patterns: string[];
   variables: string[];
@@ -35,6 +36,7 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
     folders: [],
     written: [],
     copied: [],
+    gitCalls: [],
     patterns: [],
     variables: [],
     text: "",
@@ -42,10 +44,14 @@ export async function inputsOfScript(script: string, scope: ScriptScope): Promis
   const visited = new Set<string>();
   const follow = async (text: string, file?: ScriptScope["file"]): Promise<void> => {
     inputs.text += `${text}\n`;
-    const { interpreted, named, written, copied, unknown } = pathsInScript(text, { ...scope, file });
+    const { interpreted, named, written, copied, gitCalls, unknown } = pathsInScript(text, {
+      ...scope,
+      file,
+    });
     inputs.unknown ??= unknown;
     inputs.written.push(...written);
     inputs.copied.push(...copied);
+    inputs.gitCalls.push(...gitCalls);
     for (const path of named) {
       // A script of the user's may well be installed in /usr/local.
       if (

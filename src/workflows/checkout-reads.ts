@@ -5,11 +5,9 @@
 //
 // No list of what a command reads is whole. So the culprit and its parent run once more, among their own versions of
 // the checkout's files. If that changes a verdict, no commit is named.
-import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { findsOwnParts, identifyTool } from "../compilers/identify.js";
-import { filesDifferingFromHead, writeFilesOf } from "../git/commit-files.js";
+import { checkoutAround, differencesOf, writeFiles } from "../git/commit-files.js";
 import type { Search, SearchResult } from "../jobs/run-search.js";
 import type { Reproducer } from "../model/run.js";
 import type { Snapshot } from "../model/snapshot.js";
@@ -17,7 +15,12 @@ import { isLibrary } from "../model/toolchain.js";
 import { type Conclusion, withdrawn } from "../policy/conclusion.js";
 import { runOn } from "../reproducer/on-toolchain.js";
 import { withScratch } from "../reproducer/scratch.js";
-import { namedInCheckout, withSwappedFiles } from "../reproducer/swapped-checkout.js";
+import {
+  namedInCheckout,
+  type NamedPaths,
+  TEST_PATH,
+  withSwappedFiles,
+} from "../reproducer/swapped-checkout.js";
 import type { RunJudge } from "../symptoms/symptom.js";
 import { within } from "../system/files.js";
 import { shortId } from "../text/format.js";
@@ -25,26 +28,34 @@ import { shortId } from "../text/format.js";
 interface Check extends Pick<Search, "context" | "signal"> {
   reproducer: Reproducer;
   judge: RunJudge;
-  /** These stay as the user has them. */
-  inputs: string[];
+  checkout: { root: string; head: string };
+  named: NamedPaths;
 }
 
 /** The files that were swapped, if the snapshot gets the opposite of `verdict` among them. */
 async function filesThatTurn(
-  { context: { workspace }, signal, reproducer, judge, inputs }: Check,
+  { context: { workspace }, signal, reproducer, judge, checkout: { root, head }, named }: Check,
   snapshot: Snapshot,
   verdict: "good" | "bad",
 ): Promise<string[] | undefined> {
   const { clone } = workspace;
-  const { root } = clone.user;
-  const names = (await filesDifferingFromHead(clone, snapshot.commit)).filter(
-    (name) => !inputs.some((input) => within(join(root, input), join(root, name)) !== null),
+  const sources = await workspace.sourcesOf(snapshot);
+  const files = (await differencesOf(clone, sources?.commit ?? snapshot.commit, head)).filter(
+    ({ name, source }) => {
+      const isAmong = (paths: string[]): boolean =>
+        paths.some((path) => within(join(root, path), join(root, name)) !== null);
+      // A file that the commit lacks is hidden, unless it may be the reproducer, which is often a test that was added later.
+      return (
+        !isAmong(named.inputs) &&
+        (source !== undefined || !(named.files.includes(name) || TEST_PATH.test(name)))
+      );
+    },
   );
-  if (names.length === 0) return undefined;
+  if (files.length === 0) return undefined;
+  const names = files.map(({ name }) => name);
   return withScratch(reproducer.conditions, async (scratch) => {
     const from = join(scratch, "files");
-    await mkdir(from);
-    await writeFilesOf(clone, snapshot.commit, names, from);
+    await writeFiles(clone, files, from);
     const opposite = verdict === "bad" ? "good" : "bad";
     // The run without a swap shows that neither the mirror nor chance has turned the verdict.
     const trials = [
@@ -76,12 +87,12 @@ export async function checkedAmongOwnFiles(
   // A library's paths follow the commit already.
   const tool = identifyTool(reproducer.command.program);
   const mayReadCheckout = !isLibrary(settings.recipe) && !settings.recipe.preset && !findsOwnParts(tool);
-  if (!mayReadCheckout || reproducer.conditions.wrap || !existsSync(join(clone.user.root, ".git")))
-    return found;
-  const inputs = await namedInCheckout(reproducer, clone.user.root, settings.recipe.compiler);
-  if (inputs === undefined) return found;
+  if (!mayReadCheckout || reproducer.conditions.wrap) return found;
+  const checkout = await checkoutAround(reproducer.command.cwd, clone);
+  const named = checkout && (await namedInCheckout(reproducer, checkout.root, settings.recipe.compiler));
+  if (!checkout || !named) return found;
 
-  const check = { context, signal, reproducer, judge: criteria.judge, inputs };
+  const check = { context, signal, reproducer, judge: criteria.judge, checkout, named };
   for (const [snapshot, verdict] of [
     [crashing, "bad"],
     [passing, "good"],

@@ -22,12 +22,28 @@ test.each([
   ["git clean -fd", "ignored", false],
   ["git clean -fdx", "ignored", true],
   ["# git clean -fd", "untracked", false],
+  ["GIT=${GIT:-git}; $GIT reset --hard", "edited", true],
+  ['cd "$(mktemp -d)"; git reset --hard', "edited", false],
+  ['cd "$(git rev-parse --show-toplevel)"; git reset --hard', "edited", true],
 ])("`%s` beside an %s file is refused: %s", async (line, work, isRefused) => {
   const { home } = straight(1, {}, { files: { ".gitignore": "config.mk\n" } });
   const root = join(home, "repo");
   writeFiles(root, { [WORK[work]]: "mine\n" });
   const command = { program: "sh", args: ["-c", `true\n${line}`], cwd: root, env: {} };
   const plan = { repository: { root, git: gitIn(root) }, recipe: { build: "make" } };
+  const message = await refuseTidying(command, plan).catch((error) => error.message);
+  expect(String(message).includes("uncommitted work")).toBe(isRefused);
+});
+
+test.each([
+  ["git reset --hard; make", false],
+  ['(cd "$CRASHBISECT_REPO" && ls); git reset --hard', false],
+  ['cd "$CRASHBISECT_REPO"; git checkout -f $CRASHBISECT_COMMIT', true],
+])("the recipe `%s` is refused beside an edited file: %s", async (build, isRefused) => {
+  const root = join(straight(1, {}).home, "repo");
+  writeFiles(root, { [WORK.edited]: "mine\n" });
+  const command = { program: "gcc", args: ["a.c"], cwd: root, env: {} };
+  const plan = { repository: { root, git: gitIn(root) }, recipe: { build } };
   const message = await refuseTidying(command, plan).catch((error) => error.message);
   expect(String(message).includes("uncommitted work")).toBe(isRefused);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { crashbisectJson, scratch, testWith, writeFiles } from "../support/index.js";
-import { blamed, BUG, straight } from "../support/world.js";
+import { blamed, BUG, git, straight } from "../support/world.js";
 
 const withoutBuild = (world, command, env) =>
   crashbisectJson(["run", ...world.options.slice(0, -2), "--no-reduce", "--", ...command], {
@@ -154,4 +154,21 @@ test.each([
   const { exitCode, stderr } = await world.run(options, { command: [join(world.home, "t.sh")] });
   expect({ exitCode, builds: world.builds() }).toEqual({ exitCode: 2, builds: [] });
   expect(stderr).toContain("uncommitted work");
+});
+
+const READS_LIBRARY = { "passes/5-std.sh": "! grep -qs boom std/* || kill -SEGV $$\n" };
+
+test.each([
+  ["a file that a later commit adds", "std/math", "repo"],
+  ["a file whose name only contains `bug`", "std/debug", "repo"],
+  ["a file of a linked worktree", "std/debug", "linked"],
+])("no commit is named that crashes only with %s", async (_, broken, cwd) => {
+  const world = straight(5, { 1: READS_LIBRARY, 3: { [broken]: "boom\n" } }, { files: { "std/debug": "" } });
+  git(join(world.home, "repo"), ["worktree", "add", "--quiet", "--detach", "../linked"]);
+  const command = ["shcc", "--prelude", "std/debug", "../a.c"];
+  const { json } = await world.run(["--no-reduce", "--cwd", cwd], { command });
+  expect({ status: json.status, reason: json.reason }).toEqual({
+    status: "ambiguous",
+    reason: expect.stringContaining(broken),
+  });
 });
