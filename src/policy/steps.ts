@@ -40,10 +40,11 @@ export async function stepsOf(
     if (verdict === undefined || build.status === "unavailable") return [];
     const badRuns = runs.filter((run) => criteria?.judge.verdictOf(run) === "bad");
     // Of several runs, the one that is shown should agree with the verdict.
-    const shown =
+    const chosen =
       (verdict === "good" ? undefined : badRuns[0]) ??
       runs.find(({ kind }) => (kind === "pass") === (verdict === "good")) ??
       runs[0];
+    const shown = verdict === "good" ? chosen : (chosen?.printed ?? chosen);
     const at = graph.index.get(snapshot.commit);
     // The cache keeps the log of a build that failed, and of no other.
     const hasBuildLog =

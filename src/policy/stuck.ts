@@ -30,9 +30,10 @@ export function whyNoResult(seen: Observation | undefined, contrast?: Contrast):
   const when = seen?.isEarlier ? " (in an earlier run)" : "";
   if (seen?.build.status === "unavailable") return `has no prebuilt compiler${when}`;
   if (seen?.build.status === "failed") return `does not build${when}: ${seen.build.error}`;
-  const run = seen?.runs.map((each) => contrasted(each, contrast)).find(({ kind }) => kind !== "pass");
+  const failed = seen?.runs.map((each) => contrasted(each, contrast)).find(({ kind }) => kind !== "pass");
+  if (failed?.unknownOptions) return `does not know an option of the command${when}: ${failed.message}`;
+  const run = failed ?? seen?.runs.find(({ printed }) => printed)?.printed;
   if (run === undefined) return undefined;
-  if (run.unknownOptions) return `does not know an option of the command${when}: ${run.message}`;
   const what = isCrash(run.kind) ? "crashes in another way" : `gives a ${KIND_NAMES[run.kind]}`;
   return `${what}${when}: ${messageAndPlace(run)}`;
 }

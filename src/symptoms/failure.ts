@@ -70,6 +70,14 @@ export function calibrateOnFailure({
   const isBad = (run: Run): boolean =>
     shows(run, target) || isHidden(run) || (rewordedIsBad && isReworded(run));
 
+  // Where the command exits with 0 though it fails, that status does not show that the compiler got past another crash.
+  // A crash that is printed beside the failure too has not hidden it.
+  const silent = allRuns.filter((run) => run.exitCode === 0 && isBad(run));
+  const hidesOtherCrash = ({ printed }: Run): boolean =>
+    printed !== undefined &&
+    silent.length > 0 &&
+    !silent.some((run) => run.printed !== undefined && sameCrash(run.printed, printed));
+
   // An ordinary error usually stops the compiler before it gets to the crash, so it proves nothing. But where the
   // input is invalid, an error is just what a sound compiler gives. Only the good ref can tell the two apart, and
   // it is not built for that until some commit has given an error.
@@ -97,6 +105,7 @@ export function calibrateOnFailure({
     ],
     verdictOf(run) {
       if (isBad(run)) return "bad";
+      if (hidesOtherCrash(run)) return "other-crash";
       if (hasFinished(run) || (inputIsInvalid && rejectsInput(run) && isGoodError(run)))
         return isNearLimit(run, target, limits) ? "borderline" : "good";
       return isCrash(run.kind) ? "other-crash" : "untestable";

@@ -336,3 +336,17 @@ test("a stored build proves nothing once a header has changed in the depths of a
   writeFiles(dependency, { "include/dep/dep.h": "kill -SEGV $$\n" });
   expect(await statusAt(3)).toBe("always-crashes");
 });
+
+test("another crash that exits with 0 is no pass, where the crash that is sought does so too", async () => {
+  const ice = (name) => `echo "a.c:1:1: internal compiler error: in ${name}, at ${name}.c:12" >&2; exit 0\n`;
+  const world = straight(8, {
+    1: { "passes/5-fold.sh": ice("fold") },
+    2: { "passes/2-parse.sh": ice("parse") },
+    6: { "passes/2-parse.sh": null },
+  });
+  const result = await world.run(["--no-reduce", "--match", "in fold"]);
+  expect(blamed(result)).toEqual([world.ids[1]]);
+  expect(result.json.steps).toContainEqual(
+    expect.objectContaining({ verdict: "untestable", message: expect.stringContaining("in parse") }),
+  );
+});
