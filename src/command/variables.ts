@@ -28,7 +28,7 @@ export const BUILD_VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "
 
 /** Build tools read these too, though no recipe names them. */
 export const BUILD_TOOL_VARIABLE =
-  /^(CMAKE_(?!BUILD_PARALLEL)\w+|CONFIG_SITE|FC|FFLAGS|LIBS|PKG_CONFIG_\w+|RUSTFLAGS|GOFLAGS)$/;
+  /^(CMAKE_(?!BUILD_PARALLEL)\w+|CONFIG_SITE|CPATH|C(?:PLUS)?_INCLUDE_PATH|LIBRARY_PATH|FC|FFLAGS|LIBS|PKG_CONFIG_\w+|RUSTFLAGS|GOFLAGS)$/;
 
 /** These differ between two shells of one user. If they counted, a search that is resumed would repeat its builds. */
 const SESSION_VARIABLE =

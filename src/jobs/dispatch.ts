@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { MachineFault } from "../model/errors.js";
 import type { Runner } from "../model/job.js";
 import type { Reproducer } from "../model/run.js";
-import { notBuilt } from "../model/toolchain.js";
+import { type BuildRecord, notBuilt, trustSince } from "../model/toolchain.js";
 import { PATIENCE_MS } from "../policy/repeats.js";
 import type { JobRequest } from "../policy/request.js";
 import { digest } from "../system/digest.js";
@@ -39,9 +39,10 @@ export async function dispatch(
   signal: AbortSignal,
 ): Promise<void> {
   const { workspace, journal, runner } = context;
-  const { snapshot, ways, repeats, mode, isRetry, isRecheck } = request;
+  const { snapshot, ways, repeats, mode, isRetry, isRecheck, notBefore = journal.notBefore } = request;
   const earlier = journal.entriesFor(snapshot);
-  const checksGuess = mode === "trusted" && earlier.some(({ build }) => build.trust === undefined);
+  const isGuess = (build: BuildRecord): boolean => trustSince(build, notBefore) === undefined;
+  const checksGuess = mode === "trusted" && earlier.some(({ build }) => isGuess(build));
   const logDir = join(workspace.out, logDirOf(snapshot, ways, checksGuess));
   const sources = await workspace.sourcesOf(snapshot);
   if (sources === null) {
@@ -51,7 +52,7 @@ export async function dispatch(
   const others = companions.filter(
     ({ key }) =>
       key !== reproducer.key &&
-      !earlier.some(({ trials, build }) => key in trials && !(checksGuess && !build.trust)),
+      !earlier.some(({ trials, build }) => key in trials && !(checksGuess && isGuess(build))),
   );
   const job = {
     snapshot,
@@ -60,6 +61,7 @@ export async function dispatch(
     ways,
     download: workspace.downloads?.get(snapshot.commit),
     mode,
+    notBefore,
     isRetry,
     isRecheck,
     retryFailed: isRetry === true || workspace.retries(snapshot),

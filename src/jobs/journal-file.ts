@@ -44,6 +44,8 @@ const entrySchema = z.object({
   /** It replaces the lines before it on this snapshot, for the reproducers that it ran or, if it ran none, for all. */
   isRetry: z.boolean().optional(),
   isRecheck: z.boolean().optional(),
+  /** See `Job.notBefore`. The latest of these holds for every line. */
+  notBefore: z.number().optional(),
   snapshot: z.object({
     commit,
     edits: z.array(
@@ -55,6 +57,7 @@ const entrySchema = z.object({
     source: z.enum(["fetch", "build", "checkout"]),
     cached: z.boolean(),
     trust: z.enum(TRUSTS).optional(),
+    startedAt: z.number().optional(),
     durationMs: z.number(),
     error: z.string().optional(),
     transient: z.boolean().optional(),

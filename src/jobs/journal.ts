@@ -5,7 +5,7 @@ import { itemAt } from "../model/invariant.js";
 import type { Job, JobResult } from "../model/job.js";
 import type { Limits, Reproducer, Run } from "../model/run.js";
 import { type Patch, type Snapshot, snapshotKey } from "../model/snapshot.js";
-import { type BuildRecord, type BuildSettings, waysOf } from "../model/toolchain.js";
+import { type BuildRecord, type BuildSettings, trustSince, waysOf } from "../model/toolchain.js";
 import { Evidence } from "../policy/evidence.js";
 import { withoutOverturned } from "../policy/recheck.js";
 import { digest } from "../system/digest.js";
@@ -92,6 +92,11 @@ export class Journal {
     return (hasNoCompiler && retries(snapshot)) || build.transient === true || couldNotRun || hadLessTime;
   }
 
+  /** See `Job.notBefore`. */
+  get notBefore(): number | undefined {
+    return this.entries.reduce((latest, { notBefore = 0 }) => Math.max(latest, notBefore), 0) || undefined;
+  }
+
   /** Builds that ran for this output folder, in any run. */
   get builds(): number {
     return countBuilds(this.stored) + this.newBuilds;
@@ -112,6 +117,7 @@ export class Journal {
 
   evidence(reproducer: Reproducer): Evidence {
     const { settings } = this.scope;
+    const { notBefore } = this;
     const observations = this.entries.flatMap((entry, at) => {
       const { snapshot, build, trials, logDir, compilerVersion, isRetry, isRecheck } = entry;
       const key = this.keyIn(entry, reproducer);
@@ -125,7 +131,7 @@ export class Journal {
       return [
         {
           snapshot,
-          build,
+          build: { ...build, trust: trustSince(build, notBefore) },
           runs,
           logDir,
           runLog: runLogName({ key }),
@@ -156,7 +162,7 @@ export class Journal {
 
   /** `providers` are those of the job, if an earlier run started it. */
   async record(
-    job: Pick<Job, "snapshot" | "trials" | "logDir" | "isRetry" | "isRecheck">,
+    job: Pick<Job, "snapshot" | "trials" | "logDir" | "isRetry" | "isRecheck" | "notBefore">,
     { build, runs, uses, version, isNative, trace }: JobResult,
     providers = this.scope.settings.providers,
   ): Promise<void> {
@@ -168,6 +174,7 @@ export class Journal {
       context: this.identity(build, "context", providers),
       isRetry: job.isRetry,
       isRecheck: job.isRecheck,
+      notBefore: job.notBefore,
       snapshot: job.snapshot,
       build,
       trials: Object.fromEntries(trials),

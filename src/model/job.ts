@@ -22,6 +22,8 @@ export interface Job {
   /** The commit's prebuilt compiler, if a provider lists one. */
   download?: Download;
   mode: BuildMode;
+  /** A build that was begun before this time is a guess: see `requireBuiltSinceCrash`. */
+  notBefore?: number;
   /** Build even if the cache remembers a failure. */
   retryFailed: boolean;
   /** What it sees replaces an earlier run's failure. */

@@ -113,6 +113,8 @@ export interface BuildRecord {
   cached: boolean;
   /** Missing for a guess. */
   trust?: Trust;
+  /** When the build in the cache was begun, in milliseconds since 1970. Older caches do not say. */
+  startedAt?: number;
   durationMs: number;
   /** The first real error, on one line. */
   error?: string;
@@ -124,6 +126,14 @@ export interface BuildRecord {
   timeoutMs?: number;
   /** Things the user should know, such as a retry with fewer jobs. */
   notes: string[];
+}
+
+/** Why the toolchain is trusted, given that no build from before `notBefore` is. A download does not age. */
+export function trustSince(
+  { trust, startedAt = 0 }: Pick<BuildRecord, "trust" | "startedAt">,
+  notBefore = 0,
+): Trust | undefined {
+  return (trust === "clean" || trust === "preset") && startedAt < notBefore ? undefined : trust;
 }
 
 /** The record of a job that did not get as far as a build. */

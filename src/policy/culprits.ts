@@ -14,7 +14,7 @@ import { bisectFirstParents } from "./first-parents.js";
 import { findFix } from "./fix.js";
 import { concludeStuck, describeStuck } from "./stuck.js";
 import { enterSubmodules, type Finding } from "./submodules.js";
-import { requireTrusted } from "./trust.js";
+import { requireBuiltSinceCrash, requireTrusted } from "./trust.js";
 import { testWhetherUndone } from "./undone.js";
 import { bisectFully, bisectWithFixes } from "./untestable.js";
 import { Verdicts } from "./verdicts.js";
@@ -179,6 +179,7 @@ async function proveCulprit(
   const proof = proofOf(finding.inner, cure, { commit: question.bad, edits: before.reverts }, cured);
   // A culprit that a stale build made up cures nothing, and would start a whole search for a second one.
   requireTrusted(verdicts.facts, proof, verdicts);
+  if (cure.outcome !== "fixes") requireBuiltSinceCrash(verdicts, proof);
 
   const answer: Conclusion = {
     ...before.answer,

@@ -9,6 +9,8 @@ export interface JobRequest {
   /** The ways in which the job may get its toolchain, in the order to try them. */
   ways: Way[];
   mode: BuildMode;
+  /** See `Job.notBefore`. It then holds for all later jobs too. */
+  notBefore?: number;
   repeats: Repeats;
   /** See `Job.traceMs`. */
   traceMs?: number;

@@ -13,6 +13,7 @@ import type { Facts } from "./facts.js";
 import { PATIENCE_MS } from "./repeats.js";
 import { type JobRequest, type Request, requireJobs } from "./request.js";
 import { type Criteria, verdictOrRepeats } from "./verdict.js";
+import type { Verdicts } from "./verdicts.js";
 
 /** Under `--clean auto`, every build is clean if the first clean one took less than this. */
 export const QUICK_BUILD_MS = 2 * 60_000;
@@ -72,6 +73,30 @@ export function requireTrusted(
     .filter((seen) => isGuess(seen) && seen.runs.length > 0);
   const jobs = guesses.map((seen) => ({ ...jobToRepeat(facts, seen), mode: "trusted" as const }));
   requireJobs(jobs, "confirming with a trusted build", progress);
+}
+
+/**
+ * A build reads more of the machine than its key can cover. Say a header is upgraded overnight, and A crashes with it:
+ *
+ *   good ── A ── P ── B ── bad       P was built yesterday and passes; B is built today, and would be blamed
+ *
+ * A revert that cures rules that out. Without one, a stored build in the proof must not be older than every build that
+ * shows the crash. This asks for it to be made again, and from then on all builds that are as old are guesses.
+ */
+export function requireBuiltSinceCrash(verdicts: Verdicts, proof: Snapshot[]): void {
+  const { facts, evidence, criteria, candidates, found } = verdicts;
+  const isBuilt = ({ build, runs }: Observation): boolean => build.source === "build" && runs.length > 0;
+  const startOf = ({ build }: Observation): number => build.startedAt ?? 0;
+  const crashing = evidence
+    .all()
+    .filter((seen) => isBuilt(seen) && seen.runs.some((run) => criteria.judge.verdictOf(run) === "bad"));
+  if (crashing.length === 0) return;
+  const notBefore = Math.min(...crashing.map(startOf));
+  const jobs = proof
+    .flatMap((snapshot) => evidence.at(snapshot) ?? [])
+    .filter((seen) => isBuilt(seen) && (seen.build.cached || seen.isEarlier) && startOf(seen) < notBefore)
+    .map((seen) => ({ ...jobToRepeat(facts, seen), mode: "trusted" as const, notBefore }));
+  requireJobs(jobs, "confirming with a new build", { candidates, found });
 }
 
 /** If one guess was wrong, the others may be too. This says so for the user, or is undefined if none was seen to be. */

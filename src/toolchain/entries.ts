@@ -16,6 +16,7 @@ const entrySchema = z.object({
   variant: z.string(),
   /** Set if the commit does not build. */
   error: z.string().optional(),
+  startedAt: z.number().optional(),
   durationMs: z.number(),
   /** For a compiler that runs from its build tree: the slot in which it must stand again. */
   slotName: z

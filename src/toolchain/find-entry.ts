@@ -2,7 +2,7 @@
 // guess, and one that the first release made. A guess is never replaced in place, since another run may be using it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Trust } from "../model/toolchain.js";
+import { type Trust, trustSince } from "../model/toolchain.js";
 import { digest } from "../system/digest.js";
 import { type Entry, entryPath, openEntry } from "./entries.js";
 import type { CacheOrder } from "./provider.js";
@@ -36,8 +36,9 @@ export function isInCache(order: CacheOrder): boolean {
   return keysOf(order).some((key) => existsSync(join(entryPath(order.settings.cacheDir, key), "prefix")));
 }
 
-export function trustOf(entry: Entry, { provider, settings }: CacheOrder): Trust | undefined {
-  return entry.context === provider.context && entry.cacheDir === settings.cacheDir ? entry.trust : undefined;
+export function trustOf(entry: Entry, { provider, settings, notBefore }: CacheOrder): Trust | undefined {
+  const isOfThisContext = entry.context === provider.context && entry.cacheDir === settings.cacheDir;
+  return isOfThisContext ? trustSince(entry, notBefore) : undefined;
 }
 
 /** False if a file that the compiler needs has changed, or if the cache was moved and the compiler names its old place. */

@@ -20,6 +20,8 @@ export interface Order {
   /** The commit's prebuilt compiler, if a provider lists one. */
   download?: Download;
   mode: BuildMode;
+  /** See `Job.notBefore`. */
+  notBefore?: number;
   /** Build even if the cache remembers a failure. */
   retryFailed: boolean;
   logFile: string;

@@ -47,6 +47,8 @@ async function makeEntry(
   const changedBefore = await findChange(provider.watched);
   if (changedBefore !== undefined) return { cause: "machine", error: changedBefore };
   await removeEntry(cacheDir, key);
+  // The clock of a cluster's node may be behind. A build that was asked for as a new one must still count as new.
+  const startedAt = Math.max(Date.now(), order.notBefore ?? 0);
   const started = performance.now();
   const { failure: ownFailure, trust, slotName } = await install(prefix, notes);
   const changed = await findChange(provider.watched);
@@ -55,6 +57,7 @@ async function makeEntry(
     recipe: provider.key,
     origin: sources.origin,
     variant: sources.variant,
+    startedAt,
     durationMs: Math.round(performance.now() - started),
     trust,
     context: provider.context,
@@ -114,7 +117,8 @@ export async function throughCache(
   });
   const prefix = join(entryPath(cacheDir, key), "prefix");
   if ("cause" in made) return { prefix, record: recordOfFailure(made, way, order, notes) };
-  const common = { source: way, cached, trust: trustOf(made, order), notes, durationMs: made.durationMs };
+  const { startedAt, durationMs } = made;
+  const common = { source: way, cached, trust: trustOf(made, order), notes, startedAt, durationMs };
   if (made.error !== undefined) {
     if (cached) {
       await mkdir(dirname(logFile), { recursive: true });

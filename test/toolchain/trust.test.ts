@@ -116,3 +116,35 @@ test("a failure of an earlier run is tried again before it becomes the answer", 
     second: [world.ids[2]],
   });
 });
+
+/** Commit 2 brings a crash that needs a file of the machine, which only the repository's own scripts name. */
+function withUnseenDependency() {
+  const machine = scratch({ "dependency.sh": "" });
+  const world = straight(8, { 2: { "steps/use.sh": `cat '${machine}/dependency.sh' >passes/5-made.sh\n` } });
+  return { world, upgrade: () => writeFiles(machine, { "dependency.sh": BUG["passes/5-fold.sh"] }) };
+}
+
+test.each([
+  ["the same folder", []],
+  ["a new folder", ["--out", "again"]],
+  ["a search without the revert", ["--no-verify"]],
+  ["a search with clean builds only", ["--clean", "always"]],
+])("a stored build from before the machine changed blames no later commit, in %s", async (_, options) => {
+  const { world, upgrade } = withUnseenDependency();
+  for (const bad of [3, 4, 5]) await world.run([...QUICK, "--bad", world.ids[bad]]);
+  upgrade();
+  expect(blamed(await world.run([...QUICK, ...options]))).toEqual([world.ids[2]]);
+  const builds = world.builds().length;
+  expect(blamed(await world.run([...QUICK, ...options]))).toEqual([world.ids[2]]);
+  expect(world.builds()).toHaveLength(builds);
+});
+
+test.each([
+  ["a revert that cures", [], 1],
+  ["no revert", ["--no-verify"], 2],
+])("a sound stored build of the parent is made again only without a cure: %s", async (_, options, times) => {
+  const world = straight(6, { 4: BUG });
+  await world.run([...QUICK, "--bad", world.ids[3]]);
+  expect(blamed(await world.run([...QUICK, ...options]))).toEqual([world.ids[4]]);
+  expect(world.builds().filter((commit) => commit === world.ids[3])).toHaveLength(times);
+});
