@@ -16,7 +16,7 @@ export interface ScriptPaths {
   written: string[];
   /** What it copies, and so reads to any depth. */
   copied: string[];
-  /** Its calls of git, where their folder is known. */
+  /** Its calls of git, but for those in a folder of ours or a new one. */
   gitCalls: GitCall[];
   /** The first word whose file is only known when the script runs. */
   unknown?: string;
@@ -41,6 +41,8 @@ const OWN_FILE = /\$(?:0|BASH_SOURCE\b|\{(?:0|BASH_SOURCE(?:\[0\])?(?::?-\$0)?)(
 const PATH_COMMAND =
   /(?:\$\(|`) *(?:CDPATH=\S* +)?(dirname|realpath|readlink|cd)(?: +-[\w-]+)* +"?([^\s"'`();&|]+)"?(?: *[&\d]?> *[\w/&]+)*(?: *(?:&&|;) *pwd[ \w-]*)? *[)`]/g;
 const [CALLED_FILE, REAL_FILE] = ["CRASHBISECT_CALLED_SCRIPT", "CRASHBISECT_REAL_SCRIPT"];
+const MKTEMP = /\$\(mktemp -d[ \w./-]*\)/g;
+const NEW_FOLDER = "${CRASHBISECT_NEW_FOLDER}";
 const VARIABLE = /\$(\w+)|\$\{(\w+)(?::?[-=]([^}]*))?\}/g;
 const INTERPRETER = /(^|\/)(\.|source|(ba|da|z|k)?sh|python[\d.]*|perl|ruby|node)$/;
 const BEFORE_PROGRAM =
@@ -53,7 +55,9 @@ const DEEPEST_PATH_COMMANDS = 6;
 
 /** Scripts find their own folder in many ways, such as `$(dirname "$(readlink -f "$0")")`. This makes each a plain path. */
 function withPlainPaths(script: string): string {
-  let text = script.replace(OWN_FILE, (_, folder?: string) => `\${${CALLED_FILE}}${folder ? "/.." : ""}`);
+  let text = script
+    .replace(MKTEMP, () => NEW_FOLDER)
+    .replace(OWN_FILE, (_, folder?: string) => `\${${CALLED_FILE}}${folder ? "/.." : ""}`);
   for (let depth = 0; depth < DEEPEST_PATH_COMMANDS; depth++) {
     text = text.replace(PATH_COMMAND, (_, program: string, path: string) => {
       if (program === "dirname") return `${path}/..`;
@@ -82,13 +86,15 @@ function pathsIn(word: string, cwd: string | undefined): string[] {
   });
 }
 
-function gitCallOf(args: string[], cwd: string | undefined): GitCall[] {
+/** git may stand behind any launcher. A folder that only the running script knows is taken to be under the one before. */
+function gitCallOf(words: string[], cwd: string | undefined): GitCall[] {
+  const git = words.findIndex((word) => /(^|\/)git$/.test(word));
+  const args = git < 0 ? [] : words.slice(git + 1);
   const start = args.findIndex((word, at) => !word.startsWith("-") && !/^-[Cc]$/.test(args[at - 1] ?? ""));
   const named = args.find((_, at) => at < start && args[at - 1] === "-C");
   const folder = named === undefined ? cwd : pathsIn(named, cwd)[0];
-  // A folder with `$` in it is known only to the running script, unless it is the root of the repository that it is in.
-  const isKnown = folder !== undefined && (!folder.includes("$") || folder.includes("--show-toplevel"));
-  return isKnown && start >= 0 ? [{ line: args.slice(start).join(" "), folder }] : [];
+  if (start < 0 || folder === undefined || folder.includes(NEW_FOLDER)) return [];
+  return [{ line: args.slice(start).join(" "), folder }];
 }
 
 function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): void {
@@ -107,7 +113,7 @@ function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): v
   if (WRITES_ALL.test(program)) found.written.push(...operands.flatMap(paths));
   if (WRITES_LAST.test(program)) found.written.push(...paths(operands.at(-1)));
   if (COPIES.test(program)) found.copied.push(...operands.slice(0, -1).flatMap(paths));
-  if (/(^|\/)git$/.test(program)) found.gitCalls.push(...gitCallOf(args, scope.cwd));
+  if (program !== "echo") found.gitCalls.push(...gitCallOf([program, ...args], scope.cwd));
   if (program === "eval") found.unknown ??= program;
   if (program === "cd" && operands[0] !== undefined) scope.cwd = paths(operands[0])[0];
   // An interpreter may stand behind any launcher, but `.` is also a folder.

@@ -24,6 +24,9 @@ test.each([
   ["# git clean -fd", "untracked", false],
   ["GIT=${GIT:-git}; $GIT reset --hard", "edited", true],
   ['cd "$(mktemp -d)"; git reset --hard', "edited", false],
+  ['d=$(mktemp -d); git -C "$d" reset --hard', "edited", false],
+  ['top=$(git rev-parse --show-toplevel); cd "$top"; git reset --hard', "edited", true],
+  ["timeout 10 git reset --hard", "edited", true],
   ['cd "$(git rev-parse --show-toplevel)"; git reset --hard', "edited", true],
 ])("`%s` beside an %s file is refused: %s", async (line, work, isRefused) => {
   const { home } = straight(1, {}, { files: { ".gitignore": "config.mk\n" } });
