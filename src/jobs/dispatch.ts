@@ -41,8 +41,8 @@ export async function dispatch(
   const { workspace, journal, runner } = context;
   const { snapshot, ways, repeats, mode, isRetry, isRecheck, notBefore = journal.notBefore } = request;
   const earlier = journal.entriesFor(snapshot);
-  const isGuess = (build: BuildRecord): boolean => trustSince(build, notBefore) === undefined;
-  const checksGuess = mode === "trusted" && earlier.some(({ build }) => isGuess(build));
+  const lacksTrust = (build: BuildRecord): boolean => trustSince(build, notBefore) === undefined;
+  const checksGuess = mode === "trusted" && earlier.some(({ build }) => lacksTrust(build));
   const logDir = join(workspace.out, logDirOf(snapshot, ways, checksGuess));
   const sources = await workspace.sourcesOf(snapshot);
   if (sources === null) {
@@ -52,7 +52,7 @@ export async function dispatch(
   const others = companions.filter(
     ({ key }) =>
       key !== reproducer.key &&
-      !earlier.some(({ trials, build }) => key in trials && !(checksGuess && isGuess(build))),
+      !earlier.some(({ trials, build }) => key in trials && !(checksGuess && lacksTrust(build))),
   );
   const job = {
     snapshot,

@@ -1,5 +1,5 @@
 // Which entry of the cache serves an order. A commit can have three: its own, a trusted one beside that if its own is a
-// guess, and one that the first release made. A guess is never replaced in place, since another run may be using it.
+// guess, and one that the first release made. Its own is not replaced for being a guess, since another run may be using it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Trust, trustSince } from "../model/toolchain.js";

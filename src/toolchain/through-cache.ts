@@ -1,16 +1,19 @@
 // What every provider that installs into a prefix has in common: it does so once, and the cache keeps the result.
 import { copyFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BuildRecord, Trust, Way } from "../model/toolchain.js";
 import { remove, within } from "../system/files.js";
 import { holding, waitForLock } from "../system/lock.js";
 import { findChange } from "../system/watched.js";
-import { type Entry, entryLock, entryPath, pinEntry, removeEntry, sealEntry } from "./entries.js";
+import { type Entry, entryLock, entryPath, isPinned, pinEntry, removeEntry, sealEntry } from "./entries.js";
 import type { BuildFailure } from "./failure.js";
 import { findEntry, ownKeyOf, trustOf } from "./find-entry.js";
 import type { OnReturn, CacheOrder } from "./provider.js";
 import { pruneCache } from "./prune.js";
 import { placesNeededBy, stampOfTree } from "./references.js";
+
+const POLL_MS = 500;
 
 export interface Installed {
   failure: BuildFailure | null;
@@ -23,7 +26,7 @@ export interface Installed {
 /** Installs into `prefix`. What else is to be kept goes beside it, into the entry's folder. */
 export type Install = (prefix: string, notes: string[]) => Promise<Installed>;
 
-type Failed = BuildFailure & Pick<Installed, "trust">;
+type Failed = BuildFailure & Pick<BuildRecord, "trust" | "startedAt">;
 
 /** What the compiler needs outside the cache. It is only used again while those files stay as they are now. */
 async function neededOutside({ provider, settings }: CacheOrder, prefix: string): Promise<Entry["needs"]> {
@@ -67,7 +70,7 @@ async function makeEntry(
     return sealEntry(cacheDir, key, { ...facts, slotName, needs: await neededOutside(order, prefix) });
   if (failure.cause !== "commit" || way === "fetch") {
     await removeEntry(cacheDir, key);
-    return { ...failure, trust };
+    return { ...failure, trust, startedAt };
   }
   await remove(prefix);
   await copyFile(logFile, join(entryPath(cacheDir, key), "build.log"));
@@ -75,7 +78,7 @@ async function makeEntry(
 }
 
 function recordOfFailure(
-  { cause, error, trust }: Failed,
+  { cause, error, trust, startedAt }: Failed,
   way: Way,
   { settings }: CacheOrder,
   notes: string[],
@@ -85,6 +88,7 @@ function recordOfFailure(
     source: way,
     cached: false,
     trust,
+    startedAt,
     durationMs: 0,
     error,
     notes,
@@ -111,6 +115,9 @@ export async function throughCache(
   const lock = await waitForLock(entryLock(cacheDir, ownKeyOf(order)), signal);
   const { key, made, cached } = await holding(lock, async () => {
     const found = await findEntry(order, notes);
+    // An entry that is only too old is replaced, but not while another run uses it.
+    if (found.entry === undefined && order.notBefore !== undefined)
+      while (await isPinned(cacheDir, found.key)) await sleep(POLL_MS, undefined, { signal });
     onReturn(await pinEntry(cacheDir, found.key));
     const entry = found.entry ?? (await makeEntry(order, found.key, way, installOrDownload, notes));
     return { key: found.key, made: entry, cached: found.entry !== undefined };

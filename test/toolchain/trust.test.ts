@@ -148,3 +148,14 @@ test.each([
   expect(blamed(await world.run([...QUICK, ...options]))).toEqual([world.ids[4]]);
   expect(world.builds().filter((commit) => commit === world.ids[3])).toHaveLength(times);
 });
+
+test("a build that runs out of time after stored builds have become guesses does not go round for ever", async () => {
+  const { world, upgrade } = withUnseenDependency();
+  const build = `${world.build}; [ "$CRASHBISECT_COMMIT" != ${world.ids[2]} ] || sleep 600`;
+  const options = [...QUICK, "--no-verify", "--build", build, "--build-timeout", "4s"];
+  await world.run([...options, "--bad", world.ids[5]]);
+  upgrade();
+  const { json } = await world.run(options);
+  expect(json.notes).toContainEqual(expect.stringContaining("no such guess counts"));
+  expect(json.candidates).toContain(world.ids[2]);
+});
