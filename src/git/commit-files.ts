@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { within } from "../system/files.js";
-import { gitIn, lines } from "./client.js";
+import { type Git, gitIn, lines } from "./client.js";
 import type { Clone } from "./clone.js";
 import { findCommit } from "./repository.js";
 import { submoduleMoves } from "./submodules.js";
@@ -68,18 +68,34 @@ export async function writeFiles(clone: Clone, files: Difference[], folder: stri
   }
 }
 
+export interface Checkout {
+  root: string;
+  head: string;
+  git: Git;
+}
+
+/** The tracked files with uncommitted edits, each from the root. */
+export async function editsIn({ git }: Checkout): Promise<string[]> {
+  const options = [
+    "-z",
+    "--name-only",
+    "--no-relative",
+    "--no-renames",
+    "--diff-filter=M",
+    "--ignore-submodules",
+  ];
+  return (await git(["diff", ...options, "HEAD", "--"])).split("\0").filter(Boolean);
+}
+
 /** The checkout that `folder` is in, if that is a clone or a linked worktree of the same history. Else the user's own. */
-export async function checkoutAround(
-  folder: string,
-  clone: Clone,
-): Promise<{ root: string; head: string } | undefined> {
+export async function checkoutAround(folder: string, clone: Clone): Promise<Checkout | undefined> {
   const { user } = clone;
   const isElsewhere = within(user.root, folder) === null && existsSync(folder);
   for (const git of isElsewhere ? [gitIn(folder, { asUser: true }), user.git] : [user.git]) {
     // git exits with 128 where there is no checkout, or no commit in it.
     const [root, head] = lines(await git(["rev-parse", "--show-toplevel", "HEAD"], { okExits: [128] }));
     if (root && head && head !== "HEAD" && (await findCommit(clone.git, head)))
-      return { root: realpathSync(root), head };
+      return { root: realpathSync(root), head, git };
   }
   return undefined;
 }

@@ -11,7 +11,8 @@ import { SCRIPT_NAME } from "./products.js";
 
 const WORD = String.raw`(?:"([^"]+)"|'([^']+)'|([^\s"';|&)]+))`;
 const CD = new RegExp(String.raw`(?<![^\s;&(])(?:cd|pushd) +${WORD}`, "g");
-const OUTPUT = new RegExp(String.raw`(?<!\S)(?:-o *|-MF *|--out(?:put)?[= ])${WORD}`, "g");
+const MAP_OR_LISTING = String.raw`-W[la],(?:\S*,)?--?(?:Map[=,]|a\w+=)`;
+const OUTPUT = new RegExp(String.raw`(?<!\S)(?:-o *|-MF *|--out(?:put)?[= ]|${MAP_OR_LISTING})${WORD}`, "g");
 const REDIRECTION = new RegExp(`> *${WORD}`, "g");
 /** What a compiler writes beside its output or in its folder, under the name of that output or of its source. */
 const BY_PRODUCTS = ["o", "s", "i", "ii", "d", "su", "lst", "bc", "dwo", "gcno"];
@@ -40,7 +41,9 @@ function existingOutputsIn(line: string, command: Command): { files: string[]; w
   // A `cd` may be in a subshell, so each folder that the line has been in counts.
   const folders = [command.cwd];
   for (const name of entered) folders.push(resolve(itemAt(folders, folders.length - 1), name));
-  const named = [...wordsAfter(OUTPUT, text), ...wordsAfter(REDIRECTION, text).filter(isCompilerOutput)];
+  // A comma may start the next option for the linker.
+  const outputs = wordsAfter(OUTPUT, text).map((word) => word.replace(/,-.*/, ""));
+  const named = [...outputs, ...wordsAfter(REDIRECTION, text).filter(isCompilerOutput)];
   const sources = text.split(/[\s"';|&()]+/).filter(mayBeSource);
   const stems = [
     ...[...named, ...sources].map((name) => name.replace(/\.\w+$/, "")),

@@ -123,13 +123,15 @@ export function inStandInFolder(command: Command, mirror: Mirror, request: Stand
   const standIn = new StandIn(cwd, mirror, request);
   const { litters, unknownFrom, hasOtherOptions } = request;
   const isFolder = (path: string): boolean => statOf(resolve(cwd, path))?.isDirectory() === true;
+  const namesHeaderLanguage = command.args.some((word) => /^(?:-x)?[\w+-]+-header$/.test(word));
   const guardFile = (unit: Unit, at: number, all: Unit[]): Unit => {
     const { role, value } = unit;
     if (value === undefined) return unit;
     // A header is precompiled into the folder that it is in.
     const isGuarded =
       unknownFrom === undefined
-        ? (role === "input" && ((litters && isHeaderFile(value)) || isFolder(value))) ||
+        ? (role === "input" &&
+            ((litters && (namesHeaderLanguage || isHeaderFile(value))) || isFolder(value))) ||
           (hasOtherOptions === true && isUnknownInput(unit) && !isSourceFile(value)) ||
           (all[at - 1]?.mayTakeNext === true && !isOnlyRead(value))
         : ["input", "output", "dependencies"].includes(role);

@@ -16,7 +16,8 @@ import { isInterpreter } from "./script-files.js";
 /** Only so many files of the working folder are looked at, and only small ones are read. */
 const NEARBY = { files: 200, bytes: 64 << 10 };
 
-export const TEST_PATH = /test|(?<![a-z])(?:spec|example|sample|bench|regress|repro|corpus|fuzz|bug|crash)/i;
+export const TEST_PATH =
+  /(?<!la)test|(?<![^/])spec\/|(?<![a-z])(?:example|sample|bench|regress|repro|corpus|fuzz|bug|crash)/i;
 
 /** The variables of the user's shell that lead into the checkout. */
 function variablesInto(root: string): Command["env"] {

@@ -7,7 +7,14 @@
 // the checkout's files. If that changes a verdict, no commit is named.
 import { join } from "node:path";
 import { findsOwnParts, identifyTool } from "../compilers/identify.js";
-import { checkoutAround, differencesOf, writeFiles } from "../git/commit-files.js";
+import {
+  type Checkout,
+  checkoutAround,
+  type Difference,
+  differencesOf,
+  editsIn,
+  writeFiles,
+} from "../git/commit-files.js";
 import type { Search, SearchResult } from "../jobs/run-search.js";
 import type { Reproducer } from "../model/run.js";
 import type { Snapshot } from "../model/snapshot.js";
@@ -28,47 +35,56 @@ import { shortId } from "../text/format.js";
 interface Check extends Pick<Search, "context" | "signal"> {
   reproducer: Reproducer;
   judge: RunJudge;
-  checkout: { root: string; head: string };
+  checkout: Checkout;
   named: NamedPaths;
 }
 
-/** The files that were swapped, if the snapshot gets the opposite of `verdict` among them. */
+/** The files of the checkout that differ from the snapshot's, and are not the user's input. */
+async function filesToSwap(
+  { context: { workspace }, checkout, named }: Check,
+  snapshot: Snapshot,
+): Promise<Difference[]> {
+  const { root, head } = checkout;
+  const { commit } = (await workspace.sourcesOf(snapshot)) ?? snapshot;
+  // The reproducer is often a test that was added later, or that the user has edited.
+  const mayBeReproducer = (name: string): boolean => named.files.includes(name) || TEST_PATH.test(name);
+  const committed = await differencesOf(workspace.clone, commit, head);
+  const listed = new Set(committed.map(({ name }) => name));
+  const edited = (await editsIn(checkout)).filter((name) => !listed.has(name) && !mayBeReproducer(name));
+  return [
+    ...committed.filter(({ name, source }) => source !== undefined || !mayBeReproducer(name)),
+    ...edited.map((name) => ({ name, source: { commit, submodule: "" } })),
+  ].filter(({ name }) => named.inputs.every((path) => within(join(root, path), join(root, name)) === null));
+}
+
+/** The files that were swapped, if the snapshot loses its verdict among them. */
 async function filesThatTurn(
-  { context: { workspace }, signal, reproducer, judge, checkout: { root, head }, named }: Check,
+  check: Check,
   snapshot: Snapshot,
   verdict: "good" | "bad",
 ): Promise<string[] | undefined> {
-  const { clone } = workspace;
-  const sources = await workspace.sourcesOf(snapshot);
-  const files = (await differencesOf(clone, sources?.commit ?? snapshot.commit, head)).filter(
-    ({ name, source }) => {
-      const isAmong = (paths: string[]): boolean =>
-        paths.some((path) => within(join(root, path), join(root, name)) !== null);
-      // A file that the commit lacks is hidden, unless it may be the reproducer, which is often a test that was added later.
-      return (
-        !isAmong(named.inputs) &&
-        (source !== undefined || !(named.files.includes(name) || TEST_PATH.test(name)))
-      );
-    },
-  );
+  const {
+    context: { workspace },
+    signal,
+    reproducer,
+    judge,
+    checkout: { root },
+  } = check;
+  const files = await filesToSwap(check, snapshot);
   if (files.length === 0) return undefined;
   const names = files.map(({ name }) => name);
   return withScratch(reproducer.conditions, async (scratch) => {
     const from = join(scratch, "files");
-    await writeFiles(clone, files, from);
-    const opposite = verdict === "bad" ? "good" : "bad";
+    await writeFiles(workspace.clone, files, from);
     // The run without a swap shows that neither the mirror nor chance has turned the verdict.
-    const trials = [
-      [names, opposite],
-      [[], verdict],
-      [names, opposite],
-    ] as const;
+    const trials = [names, [], names];
     return workspace.lend(snapshot, signal, async (toolchain) => {
-      for (const [at, [swapped, expected]] of trials.entries()) {
-        const swap = { root, names: [...swapped], from };
+      for (const [at, swapped] of trials.entries()) {
+        const swap = { root, names: swapped, from };
         const command = withSwappedFiles(reproducer.command, swap, join(scratch, `${at}`));
         const { run } = await runOn(toolchain, { ...reproducer, command }, { signal });
-        if (judge.verdictOf(run) !== expected) return undefined;
+        const hasTurned = judge.verdictOf(run) !== verdict;
+        if (hasTurned !== (swapped === names)) return undefined;
       }
       return names;
     });

@@ -34,6 +34,9 @@ testWith("gcc")("no option of GCC or its tools writes over a file", async () => 
     ...precious("a.o a.s a.su a.out list.txt sub/x sub/c.d sub/h.h.gch"),
     "sub/my c.o": "precious\n",
     "sub/h.h": "",
+    "sub/vector": "",
+    "sub/map": "",
+    "wrap.sh": 'exec gcc "$@"\n',
   });
   symlinkSync("sub/x", join(home, "link"));
   await expectNoTrace(home, [
@@ -47,6 +50,8 @@ testWith("gcc")("no option of GCC or its tools writes over a file", async () => 
     `gcc -c ${home}/sub/h.h b.c`,
     "DEPENDENCIES_OUTPUT=list.txt gcc -c a.c",
     "gcc -c a.c -Wp,-DX=2,-MD,sub/x",
+    "gcc -x c-header sub/vector sub/map",
+    "sh wrap.sh b.c -nostdlib -Wl,-e0,-Map=sub/x,--gc-sections",
     `sh -c 'gcc -MD -c b.c -o ${home}/sub/c.o | cat'`,
     `sh -c 'gcc -c b.c -o "sub/my c.o" | cat'`,
     "sh -c 'ulimit -s 4096; gcc -fstack-usage -MD -MF sub/x -c a.c -o a.o'",

@@ -172,3 +172,21 @@ test.each([
     reason: expect.stringContaining(broken),
   });
 });
+
+test.each([
+  ["a library without which it gives an error", "std/math", "[ -s std/math ] || exit 1"],
+  ["a file whose name only contains `spec`", "std/target.specs", ""],
+])("no commit is named that crashes only with today's %s", async (_, broken, before) => {
+  const pass = { "passes/5-std.sh": `${before}\n${READS_LIBRARY["passes/5-std.sh"]}` };
+  const world = straight(5, { 1: pass, 3: { [broken]: "boom\n" } }, { files: { [broken]: "" } });
+  const command = ["shcc", "--prelude", broken, "../a.c"];
+  const { json } = await world.run(["--no-reduce", "--cwd", "repo"], { command });
+  expect(json).toMatchObject({ status: "ambiguous", reason: expect.stringContaining(broken) });
+});
+
+test("no commit is named for an uncommitted edit of a file that the compiler reads", async () => {
+  const world = straight(3, { 1: READS_LIBRARY }, { files: { "std/math": "" } });
+  writeFiles(join(world.home, "repo"), { "std/math": "boom\n" });
+  const { json } = await world.run(["--no-reduce", "--cwd", "repo"], { command: ["shcc", "../a.c"] });
+  expect(json).toMatchObject({ status: "ambiguous", reason: expect.stringContaining("std/math") });
+});
