@@ -49,6 +49,14 @@ function revertTest(result: Result, { revert }: Culprit, index: number): Phrase 
   return say`${action} ${outcomes[revert]}.`;
 }
 
+/** A revert that cures spares the culprit a trusted build. It shows that the crash needs the commit, but not when it began. */
+function isSeenOnGuessOnly(result: Result, { commit: id, revert }: Culprit): boolean {
+  const bad = result.steps.filter((step) => testedCommit(step) === id && step.verdict === "bad");
+  return (
+    !seeksFix(result) && revert === "fixes" && bad.length > 0 && bad.every(({ trust }) => trust === null)
+  );
+}
+
 /** What is known of one culprit, a sentence or two for each fact. */
 export function evidence(result: Result, culprit: Culprit, index: number): Phrase[] {
   const { submodule, borrowed, earlierForm, followUps, reasons } = culprit;
@@ -73,6 +81,11 @@ export function evidence(result: Result, culprit: Culprit, index: number): Phras
   for (const later of followUps) {
     facts.push(
       say`It was ${later.relation === "revert" ? "reverted" : "landed again"} in ${commitPhrase(later)}.`,
+    );
+  }
+  if (isSeenOnGuessOnly(result, culprit)) {
+    facts.push(
+      say`Its own build was incremental or stored. If that was stale, the ${noun(result)} needs this commit but may have come with a later one; ${code("--clean always")} rules that out.`,
     );
   }
   if (reasons.length > 0) facts.push(say`It was a suspect because: ${reasonsPhrase(reasons)}.`);

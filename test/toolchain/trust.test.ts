@@ -159,3 +159,12 @@ test("a build that runs out of time after stored builds have become guesses does
   expect(json.notes).toContainEqual(expect.stringContaining("no such guess counts"));
   expect(json.candidates).toContain(world.ids[2]);
 });
+
+test.each([
+  ["proof", true],
+  ["always", false],
+])("with --clean %s, the report warns that the culprit's own build is a guess: %s", async (clean, warns) => {
+  const { stdout } = await straight(8, { 3: BUG }).start([...QUICK, "--clean", clean]);
+  expect(stdout).toContain("cures the crash");
+  expect(stdout.includes("Its own build was incremental or stored")).toBe(warns);
+});
