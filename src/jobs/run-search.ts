@@ -87,11 +87,11 @@ export async function runSearch(search: Search): Promise<SearchResult> {
   try {
     for (;;) {
       const finishedBefore = running.finished;
-      const { reproducer, notes: onOptions } = withoutUnknownOptions(
-        context.journal,
-        question,
-        search.reproducer,
-      );
+      const {
+        reproducer,
+        longer,
+        notes: onOptions,
+      } = withoutUnknownOptions(context.journal, question, search.reproducer);
       // The builds so far have no runs of another command, but they are in the cache now.
       if (reproducer.key !== traced.reproducer.key) cached = await context.workspace.listCached();
       const {
@@ -141,7 +141,9 @@ export async function runSearch(search: Search): Promise<SearchResult> {
       if (isOutdated()) continue;
       for (const job of jobs) {
         if (running.has(job.snapshot) || running.all().length >= question.jobs) continue;
-        running.start(job.snapshot, (stop) => dispatch(context, job, reproducer, companions, stop));
+        running.start(job.snapshot, (stop) =>
+          dispatch(context, job, reproducer, [...companions, ...longer], stop),
+        );
       }
       await Promise.all([running.nextEnd(), reporter.progress(request, running.all(), steps)]);
     }

@@ -5,7 +5,7 @@ import { unknownOptionsIn } from "../../src/diagnosis/unknown-options.js";
 import { bisect } from "../../src/index.js";
 import { runOnce } from "../../src/reproducer/run.js";
 import { scratch, testWith } from "../support/index.js";
-import { BUG, git, straight } from "../support/world.js";
+import { BUG, crashIn, git, straight } from "../support/world.js";
 import { optionsFor } from "./support.js";
 
 const named = (line, names) => {
@@ -61,6 +61,18 @@ test("the commit that adds an option that the crash needs is borrowed, and not b
   const world = straight(6, { 1: BUG, 4: KNOWS }, { files: refuses("-O2") });
   const result = await bisect({ ...optionsFor(world), command: "shcc -O2 -c a.c", reduce: false });
   expect(result.culprits).toMatchObject([{ commit: world.ids[1], borrowed: [{ commit: world.ids[4] }] }]);
+});
+
+test("the commit that makes an option the default is not blamed for a crash that came with the option before", async () => {
+  const changes = {
+    9: KNOWS,
+    11: { "passes/5-fold.sh": crashIn("Folder", 'given -fnew || [ -n "$always" ]') },
+    14: { "passes/2-defaults.sh": "always=1\n" },
+  };
+  const world = straight(16, changes, { files: refuses("-fnew") });
+  const result = await bisect({ ...optionsFor(world), command: "shcc -fnew -c a.c", reduce: false });
+  expect(result.culprits).toMatchObject([{ commit: world.ids[11], revert: "fixes" }]);
+  expect(result.notes.join()).toContain("behaves otherwise without it");
 });
 
 test("without a good ref, a tag becomes it, also for the next run", async () => {
