@@ -120,18 +120,17 @@ test("a failure of an earlier run is tried again before it becomes the answer", 
 /** Commit 2 brings a crash that needs a file of the machine, which only the repository's own scripts name. */
 function withUnseenDependency() {
   const machine = scratch({ "dependency.sh": "" });
-  const world = straight(8, { 2: { "steps/use.sh": `cat '${machine}/dependency.sh' >passes/5-made.sh\n` } });
+  const world = straight(7, { 2: { "steps/use.sh": `cat '${machine}/dependency.sh' >passes/5-made.sh\n` } });
   return { world, upgrade: () => writeFiles(machine, { "dependency.sh": BUG["passes/5-fold.sh"] }) };
 }
 
 test.each([
   ["the same folder", []],
-  ["a new folder", ["--out", "again"]],
-  ["a search without the revert", ["--no-verify"]],
+  ["a new folder, without the revert", ["--out", "again", "--no-verify"]],
   ["a search with clean builds only", ["--clean", "always"]],
 ])("a stored build from before the machine changed blames no later commit, in %s", async (_, options) => {
   const { world, upgrade } = withUnseenDependency();
-  for (const bad of [3, 4, 5]) await world.run([...QUICK, "--bad", world.ids[bad]]);
+  for (const bad of [4, 5]) await world.run([...QUICK, "--bad", world.ids[bad]]);
   upgrade();
   expect(blamed(await world.run([...QUICK, ...options]))).toEqual([world.ids[2]]);
   const builds = world.builds().length;

@@ -182,12 +182,12 @@ test("a crash that is only reworded stays known, and one in another function is 
     "passes/5-fold.sh": `if given -O2; then echo "shcc: fold.c:7: void ${name}(): Assertion \\\`${text}' failed." >&2; kill -ABRT $$; fi\n`,
   });
   const world = nights({
-    5: asserting("n > 0", "fold"),
-    12: asserting("count != 0", "fold"),
-    22: asserting("lanes", "widen"),
+    1: asserting("n > 0", "fold"),
+    3: asserting("count != 0", "fold"),
+    5: asserting("lanes", "widen"),
   });
   const states = [];
-  for (const tip of [10, 20, 30]) states.push((await world.night(tip, ["--good", "old"])).brief.state);
+  for (const tip of [2, 4, 6]) states.push((await world.night(tip, ["--good", "old"])).brief.state);
   expect(states).toEqual(["new", "known", "new"]);
 });
 
