@@ -34,17 +34,25 @@ export async function assemblerVariables(
   worktree: string,
   listFile: string,
 ): Promise<Record<string, string>> {
-  // Most trees have no assembly. The index ends each name with a NUL, and reading it is far quicker than starting git.
-  if (!/\.[sS]\0/.test(await readFile(join(worktree, ".git", "index"), "latin1"))) return {};
+  // The index ends each name with a NUL, and reading it is far quicker than starting git for a tree with no such files.
+  const index = await readFile(join(worktree, ".git", "index"), "latin1");
   const git = gitAt(worktree);
-  const sources = ["*.[sS]", "*.inc", ":!*test/*", ":!*tests/*", ":!*testsuite/*"];
-  const pattern = String.raw`\.include[[:blank:]]*"[^"]+`;
-  const found = await git(["grep", "-hIoE", pattern, "--", ...sources], { okExits: [1] });
-  const names = new Set(lines(found).map((line) => basename(line.slice(line.indexOf('"') + 1))));
+  const included = async (extensions: string[], quote: string): Promise<string[]> => {
+    if (!extensions.some((extension) => index.includes(`.${extension}\0`))) return [];
+    const sources = [...extensions.map((each) => `*.${each}`), ":!*test/*", ":!*tests/*", ":!*testsuite/*"];
+    const pattern = String.raw`\.include[[:blank:]]*${quote}[^"\]+`;
+    const found = await git(["grep", "-hIoE", pattern, "--", ...sources], { okExits: [1] });
+    return lines(found).map((line) => basename(line.slice(line.indexOf('"') + 1)));
+  };
+  const byAssembly = await included(["s", "S", "inc"], '"');
+  const byInlineAssembly = await included(["c", "cc", "cpp", "cxx", "h"], String.raw`\\"`);
+  const names = new Set([...byAssembly, ...byInlineAssembly]);
   if (names.size === 0) return {};
   const tracked = await git(["ls-files", "--stage", "--", ...[...names].map((name) => `*${name}`)]);
-  // A file that the build generates is not there yet to be hashed.
-  if ([...names].some((name) => !tracked.includes(`${name}\n`))) return { CCACHE_DISABLE: "1" };
+  // A file that the build generates is not there yet to be hashed. In a compiler's C source, though, a name that is not
+  // tracked is most often in the assembly that it prints.
+  if (byAssembly.some((name) => !tracked.includes(`${name}\n`))) return { CCACHE_DISABLE: "1" };
+  if (tracked === "") return {};
   await writeFile(listFile, tracked);
   return { CCACHE_EXTRAFILES: [process.env.CCACHE_EXTRAFILES ?? [], listFile].flat().join(delimiter) };
 }

@@ -175,19 +175,27 @@ test("a note says that the checkout's headers stay the same, if they change in t
   expect(await notesWith("test")).not.toContain("may differ");
 });
 
-testWith("gcc", "ccache")("ccache does not hide a change of a file that assembly includes", async () => {
-  const { run, culprit } = compilerInC([
-    {
-      "generic/depth.h": "extern int depth;\n#define DEPTH depth\n",
-      "depth.s": '.include "depth.inc"\n.data\n.globl depth\ndepth: .long VALUE\n',
-      "depth.inc": "VALUE = 1\n",
+const ASSEMBLY = '.include "depth.inc"\n.data\n.globl depth\ndepth: .long VALUE\n';
+for (const [file, text] of [
+  ["depth.s", ASSEMBLY],
+  ["depth.c", `__asm__(${JSON.stringify(ASSEMBLY)});\n`],
+])
+  testWith("gcc", "ccache")(
+    `ccache does not hide a change of the assembly that ${file} includes`,
+    async () => {
+      const { run, culprit } = compilerInC([
+        {
+          "generic/depth.h": "extern int depth;\n#define DEPTH depth\n",
+          [file]: text,
+          "depth.inc": "VALUE = 1\n",
+        },
+        { "depth.inc": "VALUE = 0\n" },
+        { NEWS: "\n" },
+      ]);
+      const build = `${BUILD} && { [ ! -f ${file} ] || gcc -c ${file}; } && gcc main.c *.o -o "$P/bin/zcc"`;
+      expect(blamed(await run(build, "zcc a.c"))).toEqual([culprit]);
     },
-    { "depth.inc": "VALUE = 0\n" },
-    { NEWS: "\n" },
-  ]);
-  const build = `${BUILD} && { [ ! -f depth.s ] || gcc -c depth.s; } && gcc main.c *.o -o "$P/bin/zcc"`;
-  expect(blamed(await run(build, "zcc a.c"))).toEqual([culprit]);
-});
+  );
 
 testWith("gcc")("an uncommitted edit of a library's tracked test is used at every commit", async () => {
   const { repo, run, culprit } = library();
