@@ -27,6 +27,8 @@ export interface ScriptScope {
   variables: Record<string, string | undefined>;
   /** Missing if relative paths are of no interest, as in a worktree. A `cd` to an absolute path sets it. */
   cwd?: string;
+  /** Where `cd -` leads. */
+  previousCwd?: string;
   /** The script's own file, if it has one: as it is called, and with its links followed. */
   file?: { called: string; real: string };
 }
@@ -41,6 +43,7 @@ const OWN_FILE = /\$(?:0|BASH_SOURCE\b|\{(?:0|BASH_SOURCE(?:\[0\])?(?::?-\$0)?)(
 const PATH_COMMAND =
   /(?:\$\(|`) *(?:CDPATH=\S* +)?(dirname|realpath|readlink|cd)(?: +-[\w-]+)* +"?([^\s"'`();&|]+)"?(?: *[&\d]?> *[\w/&]+)*(?: *(?:&&|;) *pwd[ \w-]*)? *[)`]/g;
 const [CALLED_FILE, REAL_FILE] = ["CRASHBISECT_CALLED_SCRIPT", "CRASHBISECT_REAL_SCRIPT"];
+const PWD_COMMAND = /\$\(pwd(?: -[LP])?\)|`pwd`/g;
 const MKTEMP = /\$\(mktemp -d[ \w./-]*\)/g;
 const NEW_FOLDER = "${CRASHBISECT_NEW_FOLDER}";
 const VARIABLE = /\$(\w+)|\$\{(\w+)(?::?[-=]([^}]*))?\}/g;
@@ -57,6 +60,7 @@ const DEEPEST_PATH_COMMANDS = 6;
 function withPlainPaths(script: string): string {
   let text = script
     .replace(MKTEMP, () => NEW_FOLDER)
+    .replace(PWD_COMMAND, () => "${PWD}")
     .replace(OWN_FILE, (_, folder?: string) => `\${${CALLED_FILE}}${folder ? "/.." : ""}`);
   for (let depth = 0; depth < DEEPEST_PATH_COMMANDS; depth++) {
     text = text.replace(PATH_COMMAND, (_, program: string, path: string) => {
@@ -67,12 +71,14 @@ function withPlainPaths(script: string): string {
   return text;
 }
 
-function expand(token: string, { variables }: ScriptScope): string {
+function expand(token: string, { variables, cwd, previousCwd }: ScriptScope): string {
+  const valueOf = (name: string): string | undefined =>
+    (name === "PWD" ? cwd : name === "OLDPWD" ? previousCwd : undefined) ?? variables[name];
   const word = token.replace(/^~(?=\/)/, "$$HOME").replace(/\\([^])|["']/g, "$1");
   return word.replace(
     VARIABLE,
     (whole: string, bare?: string, braced?: string, fallback?: string) =>
-      variables[bare ?? braced ?? whole] ?? fallback ?? whole,
+      valueOf(bare ?? braced ?? whole) ?? fallback ?? whole,
   );
 }
 
@@ -115,7 +121,8 @@ function readCommand(words: string[], scope: ScriptScope, found: ScriptPaths): v
   if (COPIES.test(program)) found.copied.push(...operands.slice(0, -1).flatMap(paths));
   if (program !== "echo") found.gitCalls.push(...gitCallOf([program, ...args], scope.cwd));
   if (program === "eval") found.unknown ??= program;
-  if (program === "cd" && operands[0] !== undefined) scope.cwd = paths(operands[0])[0];
+  if (program === "cd" && (args[0] === "-" || operands[0] !== undefined))
+    [scope.previousCwd, scope.cwd] = [scope.cwd, args[0] === "-" ? scope.previousCwd : paths(operands[0])[0]];
   // An interpreter may stand behind any launcher, but `.` is also a folder.
   const at = words.findIndex((word, index) => INTERPRETER.test(word) && (word !== "." || index === start));
   const script =
@@ -128,21 +135,21 @@ function read(text: string, scope: ScriptScope, found: ScriptPaths, depth: numbe
   let words: string[] = [];
   let previous = "";
   // A `cd` in a subshell ends with it.
-  const outerFolders: ScriptScope["cwd"][] = [];
+  const outerFolders: Pick<ScriptScope, "cwd" | "previousCwd">[] = [];
   for (const token of [...(text.match(TOKEN) ?? []), ";"]) {
     const word = expand(token, scope);
     if (/^[;&|\n()`]$/.test(token)) {
       readCommand(words, scope, found);
-      if (token === "(") outerFolders.push(scope.cwd);
-      if (token === ")" && outerFolders.length > 0) scope.cwd = outerFolders.pop();
+      if (token === "(") outerFolders.push({ cwd: scope.cwd, previousCwd: scope.previousCwd });
+      if (token === ")") Object.assign(scope, outerFolders.pop());
       words = [];
     } else if (previous.startsWith(">")) found.written.push(...pathsIn(word, scope.cwd));
     else if (!token.startsWith(">")) {
       words.push(word);
       const [, name, value] = /^(\w+)=([^]*)$/.exec(word) ?? [];
       if (name !== undefined) scope.variables[name] = value;
-      // Quotes may hold commands, as in `sh -c '…'` and `"$(cat …)"`.
-      if ((previous === "-c" || /\$\(|`/.test(token)) && depth < DEEPEST_QUOTING)
+      // Quotes may hold commands, as in `sh -c '…'`, `trap '…' EXIT` and `"$(cat …)"`.
+      if ((["-c", "trap"].includes(previous) || /\$\(|`/.test(token)) && depth < DEEPEST_QUOTING)
         read(token.replace(/^(\w+=)?["']|["']$/g, ""), { ...scope }, found, depth + 1);
     }
     previous = token;

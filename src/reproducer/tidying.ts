@@ -16,8 +16,8 @@ import { pathInRepository } from "./library-paths.js";
 /** The calls that discard work, each with the lines of `git status --porcelain --ignored` that it discards. */
 const DISCARDS: [call: RegExp, status: RegExp][] = [
   [/^(?:reset .*--hard|(?:checkout|restore|switch)(?!\S)|stash(?!\S| (?:list|show)))/, /^[^?!]/],
-  [/^(?:clean (?!.*-[a-z]*n)|stash .*(?:-u\b|--include-untracked))/, /^\?/],
-  [/^clean (?!.*-[a-z]*n).*-[a-z]*x/i, /^!/],
+  [/^(?:clean(?!\S|.* (?:-[a-z]*n|--dry-run))|stash .*(?:-u\b|--include-untracked))/, /^\?/],
+  [/^clean(?!\S|.* (?:-[a-z]*n|--dry-run)).* -[a-z]*x/i, /^!/],
 ];
 
 async function callsOfCommand({ program, args, cwd, env }: Command, recipe: Recipe): Promise<GitCall[]> {
