@@ -44,6 +44,8 @@ export async function refuseTidying(
     .filter((line) => DISCARDS.some(([pattern]) => pattern.test(line)));
   if (calls.length === 0) return;
   const status = lines(await git(["status", "--porcelain", "--ignored", "--untracked-files=normal"]));
+  // `git status` does not show an edit of a file that is marked `--assume-unchanged`, which gets a small letter here.
+  if (/^[a-z]/m.test(await git(["ls-files", "-v"]))) status.push(" M");
   const call = calls.find((each) =>
     DISCARDS.some(([pattern, lost]) => pattern.test(each) && status.some((line) => lost.test(line))),
   );

@@ -58,3 +58,14 @@ test.each([
   const message = await refuseTidying(command, plan).catch((error) => error.message);
   expect(String(message).includes("uncommitted work")).toBe(isRefused);
 });
+
+test("an edit that `--assume-unchanged` hides counts as work", async () => {
+  const root = join(straight(1, {}).home, "repo");
+  const git = gitIn(root);
+  await git(["reset", "--hard"]);
+  await git(["update-index", "--assume-unchanged", WORK.edited]);
+  writeFiles(root, { [WORK.edited]: "mine\n" });
+  const command = { program: "sh", args: ["-c", "git reset --hard"], cwd: root, env: {} };
+  const plan = { repository: { root, git }, recipe: { build: "make" } };
+  await expect(refuseTidying(command, plan)).rejects.toThrow("uncommitted work");
+});
