@@ -70,12 +70,13 @@ export async function writeFiles(clone: Clone, files: Difference[], folder: stri
 
 export interface Checkout {
   root: string;
+  /** Its newest commit that our clone has too. The user's own commits on top count as edits. */
   head: string;
   git: Git;
 }
 
-/** The tracked files with uncommitted edits, each from the root. */
-export async function editsIn({ git }: Checkout): Promise<string[]> {
+/** The tracked files that were edited since `head`, each from the root. */
+export async function editsIn({ git, head }: Checkout): Promise<string[]> {
   const options = [
     "-z",
     "--name-only",
@@ -84,8 +85,10 @@ export async function editsIn({ git }: Checkout): Promise<string[]> {
     "--diff-filter=M",
     "--ignore-submodules",
   ];
-  return (await git(["diff", ...options, "HEAD", "--"])).split("\0").filter(Boolean);
+  return (await git(["diff", ...options, head, "--"])).split("\0").filter(Boolean);
 }
+
+const MOST_OWN_COMMITS = 50;
 
 /** The checkout that `folder` is in, if that is a clone or a linked worktree of the same history. Else the user's own. */
 export async function checkoutAround(folder: string, clone: Clone): Promise<Checkout | undefined> {
@@ -94,8 +97,9 @@ export async function checkoutAround(folder: string, clone: Clone): Promise<Chec
   for (const git of isElsewhere ? [gitIn(folder, { asUser: true }), user.git] : [user.git]) {
     // git exits with 128 where there is no checkout, or no commit in it.
     const [root, head] = lines(await git(["rev-parse", "--show-toplevel", "HEAD"], { okExits: [128] }));
-    if (root && head && head !== "HEAD" && (await findCommit(clone.git, head)))
-      return { root: realpathSync(root), head, git };
+    if (!root || !head || head === "HEAD") continue;
+    for (const commit of lines(await git(["rev-list", "--first-parent", `-${MOST_OWN_COMMITS}`, head])))
+      if (await findCommit(clone.git, commit)) return { root: realpathSync(root), head: commit, git };
   }
   return undefined;
 }

@@ -102,8 +102,7 @@ export async function checkedAmongOwnFiles(
   if (!criteria || criteria.flakiness || criteria.judge.measurement || !crashing || !passing) return found;
   // A library's paths follow the commit already.
   const tool = identifyTool(reproducer.command.program);
-  const mayReadCheckout = !isLibrary(settings.recipe) && !settings.recipe.preset && !findsOwnParts(tool);
-  if (!mayReadCheckout || reproducer.conditions.wrap) return found;
+  if (isLibrary(settings.recipe) || settings.recipe.preset || findsOwnParts(tool)) return found;
   const checkout = await checkoutAround(reproducer.command.cwd, clone);
   const named = checkout && (await namedInCheckout(reproducer, checkout.root, settings.recipe.compiler));
   if (!checkout || !named) return found;

@@ -84,6 +84,24 @@ test("no commit is named that crashes only among the checkout's files, unless th
   expect(blamed(await run("--input", "repo/std"))).toEqual([world.ids[1]]);
 });
 
+test.each([
+  ["behind a wrapper", "repo", ["--wrap", "nice"]],
+  ["in a second clone that has a commit of its own", "mine", []],
+])("the checkout's files are swapped %s too", async (_, folder, options) => {
+  const world = straight(
+    3,
+    { 1: { "passes/5-std.sh": ". ./std/prelude\n" }, 2: { "std/prelude": "kill -SEGV $$\n" } },
+    { files: { "std/prelude": "" } },
+  );
+  git(world.home, ["clone", "--quiet", "repo", "mine"]);
+  const identity = ["-c", "user.name=Me", "-c", "user.email=me@example.org"];
+  git(join(world.home, "mine"), [...identity, "commit", "--quiet", "--allow-empty", "--message=Mine"]);
+  const cwd = join(world.home, folder);
+  writeFiles(cwd, { "a.c": "" });
+  const { json } = await world.run(["--no-reduce", "--cwd", cwd, ...options]);
+  expect(json).toMatchObject({ status: "ambiguous", reason: expect.stringContaining("std/prelude") });
+});
+
 test("a note names a file that the recipe takes from the checkout, if the culprit has another", async () => {
   const world = straight(
     3,
