@@ -57,16 +57,25 @@ export function planLibraryView(
     };
     const reachedBy = async (placed: Command): Promise<string[]> => (await scan(placed)).files;
 
-    // A script of `--test` builds in the worktree itself, which has been given the user's files that it needs.
-    if (conditions.reading?.isTest) {
-      const { files, scriptFolders } = await scan(intoWorktree(command, library, notCarried(reproducer)));
+    const refuseTrackedIn = async (script: Command): Promise<void> => {
+      const { files, scriptFolders } = await scan(script);
       const named = innerOf([...scriptFolders, ...files]);
       const untracked = await neverTracked(named, repository, ends);
       refuseAny(
         named.filter((inner) => !untracked.includes(inner)),
         repo,
       );
+    };
+
+    // A script of `--test` builds in the worktree itself, which has been given the user's files that it needs.
+    if (conditions.reading?.isTest) {
+      await refuseTrackedIn(intoWorktree(command, library, notCarried(reproducer)));
       return { ownPaths: reproducer.ownPaths };
+    }
+    // The text of `--run` is not rewritten, so only its folder follows the commit.
+    if (conditions.reading?.shell !== undefined) {
+      const placed = intoWorktree(command, library, reproducer.ownPaths);
+      await refuseTrackedIn({ ...placed, program: "sh", args: ["-c", conditions.reading.shell] });
     }
 
     const inShell = await reachedBy(command);
@@ -79,7 +88,9 @@ export function planLibraryView(
     const isUsersCopy = (inner: string): boolean => !ownPaths.includes(inner);
     const reached = new Set(innerOf(withoutView));
     const isHidden = (inner: string): boolean => ownPaths.includes(inner) && !reached.has(inner);
-    if (![...reached].some(isUsersCopy) && !innerOf(needed).some(isHidden))
+    // GCC takes such a file unasked, and it holds the headers of the user's checkout.
+    const isPrecompiled = needed.some((file) => existsSync(`${file}.gch`));
+    if (![...reached].some(isUsersCopy) && !innerOf(needed).some(isHidden) && !isPrecompiled)
       return { ownPaths: reproducer.ownPaths };
 
     const files = [...new Set(needed.map((file) => realpathSync(file)))];

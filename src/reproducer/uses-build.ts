@@ -1,7 +1,7 @@
 // A script finds the build first on PATH, but nothing makes it use the build. Its result is then not the commit's:
 //
 // - It calls `/usr/bin/gcc` or `gcc-12`, where the build installs `gcc`, and does the same at every commit.
-// - An old commit installs the program under another name, so the script finds the machine's.
+// - An old commit installs the program under another name, so the script finds the machine's, or none.
 // - It is `make`, which does nothing once a good commit has left the object file.
 //
 // To find that out, the script runs once more with decoys in place of the build, which note that they were started.
@@ -146,19 +146,15 @@ export async function checkUseOfBuild(
     return checkHelpers(runs, names, [toolchain, reproducer], uses, signal);
 
   const lacking = uses?.filter((name) => !names.includes(name)) ?? [];
-  const installed = lacking.find((program) => isRunnable({ ...command, program }));
-  const mayBeStale = seen.kind === "pass" && lacking.length === 0;
-  if (uses !== undefined && installed === undefined && !mayBeStale) return { runs };
+  if (uses !== undefined && lacking.length === 0 && seen.kind !== "pass") return { runs };
   const { run, started } = await runWithDecoys(bin, names, toolchain, reproducer, signal);
   if (started.length > 0 || !isUnchanged(run, seen)) return { runs, uses: uses ? undefined : started };
-  if (installed !== undefined)
-    return {
-      runs: asUnusable(
-        runs,
-        `The build left no ${installed}, so ${command.program} ran the installed one.`,
-        true,
-      ),
-    };
+  if (lacking.length > 0) {
+    const installed = lacking.find((program) => isRunnable({ ...command, program }));
+    const outcome = installed === undefined ? "could not start it" : "ran the installed one";
+    const message = `The build left no ${installed ?? lacking.join(" or ")}, so ${command.program} ${outcome}.`;
+    return { runs: asUnusable(runs, message, true) };
+  }
   const ifStale =
     "If it finds the outputs of an earlier run and does nothing, as make does, have it remove them first.";
   if (uses !== undefined)

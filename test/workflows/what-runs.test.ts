@@ -197,6 +197,33 @@ for (const [file, text] of [
     },
   );
 
+testWith("gcc")("a precompiled header outside a library does not keep its old headers", async () => {
+  const { repo, run, culprit } = library();
+  const home = join(repo, "..");
+  writeFiles(home, { "pch.h": "#include <x.h>\n", "user.c": '#include "pch.h"\n' });
+  git(repo, ["checkout", "--quiet", "old"]);
+  execaSync("gcc", ["-Irepo/include", "-x", "c-header", "pch.h"], { cwd: home });
+  git(repo, ["checkout", "--quiet", "main"]);
+  expect(blamed(await run("gcc -Irepo/include -c user.c"))).toEqual([culprit]);
+});
+
+testWith("gcc")("a `--run` that would read the checkout of a library is refused", async () => {
+  const { run } = library();
+  const options = (folder) => ({ options: ["--run", `! grep error ${folder}/include/x.h`] });
+  const command = "gcc -Irepo/include -c repo/test/old.c";
+  expect((await run(command, options("repo"))).stderr).toContain("as you have it checked out");
+  expect(blamed(await run(command, options("$CRASHBISECT_WORKTREE")))).toHaveLength(1);
+});
+
+test("a commit whose build left no compiler is not bad for a test script", async () => {
+  const world = straight(6, { 1: { "no-compiler": "" }, 4: { "no-compiler": null }, 5: BUG });
+  writeFiles(world.home, { "t.sh": "#!/bin/sh\nshcc -O2 -c a.c\n" });
+  const build = `${world.build}; [ ! -e no-compiler ] || mv "$CRASHBISECT_PREFIX/bin/shcc" "$CRASHBISECT_PREFIX"`;
+  const result = await world.run(["--no-reduce", "--test", "--build", build], { command: ["./t.sh"] });
+  expect(blamed(result)).toEqual([world.ids[5]]);
+  expect(JSON.stringify(result.json.steps)).toContain("left no shcc, so ./t.sh could not start it");
+});
+
 testWith("gcc")("an uncommitted edit of a library's tracked test is used at every commit", async () => {
   const { repo, run, culprit } = library();
   writeFiles(repo, { "test/old.c": "#include <x.h>\n" });
