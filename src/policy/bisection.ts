@@ -42,7 +42,11 @@ interface Searched {
   reasons: (commit: string) => string[];
 }
 
-/** `commit` was seen to be new, and each of its parents to be old. */
+/**
+ * `commit` was seen to be new, and each of its parents to be old. With `earlierForm`, `commit` crashed in another way,
+ * and a borrowed commit or its revert showed that this is our crash. Such a finding comes from untestable.ts, and does not
+ * pass through the checks that narrow.ts makes of an ordinary one.
+ */
 export interface Found extends Searched {
   type: "found";
   commit: string;

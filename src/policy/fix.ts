@@ -65,7 +65,8 @@ export async function findFix(
   const cured = withEdit(plain(question.bad), { op: "pick", commit, path: bisection.path });
   const cure = testCure(verdicts.narrowedTo([commit]), cured, "applying the fix to the bad ref");
   const { culprit, notes, stricterJudge } = await describeFinding(verdicts, finding, cure, good);
-  // That the fix cures the bad ref does not show that the good ref still has it, so undone lines are always tested.
+  // That the fix cures the bad ref does not show that the good ref still has it, so undone lines are tested,
+  // even under `--no-verify`.
   await testWhetherUndone(verdicts, finding, culprit, { tip: good, byLines: true });
   return conclusion(status, {
     culprits: [culprit],

@@ -8,7 +8,8 @@
 // the search proper, and hands it a question in which the other providers do not exist.
 //
 // A symptom that compares the ends cannot judge any compiler until there is a good ref. If none was given, the providers
-// are used untested. The proof is still safe, since it compares only compilers that were had in the same way (narrow.ts).
+// are used untested. The proof then still never compares a prebuilt compiler with one that we built (narrow.ts), though
+// it may compare those of two providers.
 import { isCrash } from "../model/diagnosis.js";
 import type { Catalog } from "../model/prebuilt.js";
 import { plain } from "../model/snapshot.js";

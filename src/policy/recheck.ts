@@ -59,7 +59,10 @@ export function recheckEarlierRuns(facts: Facts, criteria: Criteria | undefined,
   requireJobs(jobs, "repeating a run of the stored answer", { candidates: candidates.toReversed() });
 }
 
-/** `program` is what the compiled program did under `--run`. Any other part of a run that decides a verdict belongs here too. */
+/**
+ * `program` is what the compiled program did under `--run`. Any other part of a run that decides a verdict belongs here
+ * too, except a measured number: two runs never take quite the same time, so a difference would not show a changed input.
+ */
 function endsAlike(a: Run, b: Run): boolean {
   if (a.kind !== b.kind || (isCrash(a.kind) && !sameCrash(a, b))) return false;
   return a.program?.ending === b.program?.ending && a.program?.output === b.program?.output;

@@ -26,7 +26,7 @@ export const FLAKY_PATIENCE_MS = 30 * 60_000;
 /**
  * The commits that the answer rests on are run more often than a probe. A crash that shows nine times in ten often
  * looks deterministic at the bad ref, and these repeats are what finds that out. In a proof, a good commit is
- * asked for this many passes. Fewer do where runs are slow (repeats.ts), or where some show another crash.
+ * asked for this many passes. Fewer do where runs are slow (repeats.ts), or where some fail in another way.
  */
 export const PROOF_PASSES = 8;
 /** The runs that a bad commit gets in a proof. One crash is enough, and the other runs show whether it is flaky. */
@@ -95,8 +95,8 @@ export function verdictOrRepeats(
     ? Math.max(crashVaries ? VARYING_CRASH_RUNS : OTHER_CRASH_RUNS, 2 * (passes > 0 ? wanted : forProbe))
     : 1;
   if (!isDone(tries)) return repeatUpTo(tries);
-  // After those tries a probe's passes are enough, even for a proof. The report then warns of the other crash
-  // (findings.ts).
+  // After those tries a probe's passes are enough, even for a proof. The report then warns if there was another
+  // crash (findings.ts), but not if it was an ordinary error.
   return passes >= forProbe ? "good" : "untestable";
 }
 
